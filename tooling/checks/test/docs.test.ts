@@ -1,47 +1,48 @@
-import { execFileSync, spawnSync } from "node:child_process"
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs"
-import { dirname, join } from "node:path"
+import { execFileSync } from "node:child_process"
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { dirname, join, relative } from "node:path"
 import { expect, onTestFinished, test } from "vitest"
-import { examplesIn } from "../../packaging/src/examples.ts"
+import { typeErrorsIn } from "../src/examples.ts"
 
 const root = join(import.meta.dirname, "../../..")
 const pages = execFileSync("git", ["ls-files", "*.md", ":!*/templates/*"], { cwd: root, encoding: "utf8" })
   .trim()
   .split("\n")
+  .map((page) => join(root, page))
+const read = (page) => readFileSync(page, "utf8")
 
-test("every relative link leads somewhere", () => {
+const anchorsOf = (page) =>
+  [...read(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w\- ]/g, "")
+      .replaceAll(" ", "-"),
+  )
+
+test("every relative link leads to a file, and to a heading in it", () => {
   const broken = pages.flatMap((page) =>
-    [...readFileSync(join(root, page), "utf8").matchAll(/\]\((?!https?:|#)([^)#\s]+)/g)]
-      .filter(([, target]) => !existsSync(join(root, dirname(page), target)))
-      .map(([, target]) => `${page}: ${target}`),
+    [...read(page).matchAll(/\]\((?!https?:)([^)#\s]*)(?:#([^)\s]+))?\)/g)]
+      .filter(([, path, anchor]) => {
+        const target = path ? join(dirname(page), path) : page
+        return !existsSync(target) || (anchor && !anchorsOf(target).includes(anchor))
+      })
+      .map(([link]) => `${relative(root, page)}: ${link}`),
   )
   expect(broken).toEqual([])
 })
 
-test("the first example of the README, the transport guide and each package compiles", () => {
-  // Inside a package that has the libraries which examples import, with all of ours beside them.
-  const folder = mkdtempSync(join(root, "tooling/interop/examples-"))
+test("every TypeScript example compiles, and a wrong one would not", () => {
+  const folder = mkdtempSync(join(tmpdir(), "bulkhead-docs-"))
   onTestFinished(() => rmSync(folder, { recursive: true }))
-  mkdirSync(join(folder, "node_modules/@bulkhead-mcp"), { recursive: true })
-  symlinkSync(join(root, "packages/core/node_modules/effect"), join(folder, "node_modules/effect"))
-  const names = readdirSync(join(root, "packages")).filter((name) => name !== "cli")
-  for (const name of names) symlinkSync(join(root, "packages", name), join(folder, "node_modules/@bulkhead-mcp", name))
-  for (const page of ["README.md", "docs/transports.md", ...names.map((name) => `packages/${name}/README.md`)]) {
-    writeFileSync(join(folder, `${page.replaceAll("/", "-")}.ts`), examplesIn(join(root, page))[0])
-  }
-  writeFileSync(
-    join(folder, "tsconfig.json"),
-    JSON.stringify({ extends: join(root, "tsconfig.json"), include: ["*.ts"] }),
-  )
-  const { status, stdout } = spawnSync(join(root, "node_modules/.bin/tsc"), ["-p", folder], { encoding: "utf8" })
-  expect({ status, stdout }).toEqual({ status: 0, stdout: "" })
+  const wrong = join(folder, "wrong.md")
+  writeFileSync(wrong, "# Wrong\n\n<!-- given declare const port: number -->\n\n```ts\nport.trim()\n```\n")
+
+  expect(typeErrorsIn([...pages, wrong])).toEqual([expect.stringMatching(/wrong\.md:3: error TS2339/)])
+})
+
+test("JavaScript examples stand only in the pages that a test runs", () => {
+  const run = ["docs/adopting.md", "docs/getting-started.md"]
+  const unchecked = pages.filter((page) => /^```(js|javascript|typescript)$/m.test(read(page)))
+  expect(unchecked.map((page) => relative(root, page)).filter((page) => !run.includes(page))).toEqual([])
 })
