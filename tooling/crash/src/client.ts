@@ -2,7 +2,6 @@
 import { randomUUID } from "node:crypto"
 import { setTimeout as sleep } from "node:timers/promises"
 import { isJsonObject, type JsonObject, Meta, PROTOCOL_VERSION, TASKS_EXTENSION } from "@bulkhead-mcp/core"
-import type { Fleet } from "./fleet.ts"
 
 export const WRITES = ["plain", "transactional", "lookup", "approved"] as const
 export type Kind = (typeof WRITES)[number] | "task"
@@ -38,14 +37,15 @@ function tickBoxes(inputRequests: unknown) {
 }
 
 export interface World {
-  readonly fleet: Fleet
+  /** Gives `undefined` when the request is worth sending again. */
+  send(method: string, params: JsonObject): Promise<{ result?: JsonObject; error?: JsonObject } | undefined>
   /** What a person does when a question was lost with its server: approves the request in a terminal. */
   approve(id: string): Promise<unknown>
   /** Each resend has a key of its own, which is the same as having no guard. */
   readonly freshKeys: boolean
 }
 
-export async function place({ fleet, approve, freshKeys }: World, order: Order): Promise<Outcome> {
+export async function place({ send, approve, freshKeys }: World, order: Order): Promise<Outcome> {
   const capabilities = { elicitation: {}, extensions: order.tasks ? { [TASKS_EXTENSION]: {} } : {} }
   const _meta = { [Meta.protocolVersion]: PROTOCOL_VERSION, [Meta.clientCapabilities]: capabilities }
   const giveUpAt = Date.now() + PATIENCE_MS
@@ -55,34 +55,17 @@ export async function place({ fleet, approve, freshKeys }: World, order: Order):
   let taskId: string | undefined
   const ended = (end: Outcome["end"], detail: unknown): Outcome => ({ order, end, detail: `${detail}`, resends })
 
-  async function send(
-    method: string,
-    params: JsonObject,
-  ): Promise<{ result?: JsonObject; error?: JsonObject } | undefined> {
-    const url = await fleet.anyUrl()
-    const headers = {
-      "content-type": "application/json",
-      accept: "application/json",
-      "mcp-protocol-version": PROTOCOL_VERSION,
-      "mcp-method": method,
-      "mcp-name": `${params.name ?? params.taskId}`,
-    }
-    const body = JSON.stringify({ jsonrpc: "2.0", id: randomUUID(), method, params: { ...params, _meta } })
-    try {
-      const response = await fetch(url, { method: "POST", headers, body })
-      const answer = (await response.json()) as JsonObject
-      return response.status === 503 ? undefined : answer
-    } catch {
-      return undefined
-    }
-  }
-
   function next() {
     if (!taskId)
-      return send("tools/call", { name: order.kind, arguments: { order: order.name, idempotency_key: key }, ...round })
+      return send("tools/call", {
+        name: order.kind,
+        arguments: { order: order.name, idempotency_key: key },
+        ...round,
+        _meta,
+      })
     return order.tasks
-      ? send("tasks/get", { taskId })
-      : send("tools/call", { name: "task_status", arguments: { task_id: taskId } })
+      ? send("tasks/get", { taskId, _meta })
+      : send("tools/call", { name: "task_status", arguments: { task_id: taskId }, _meta })
   }
 
   while (Date.now() < giveUpAt) {

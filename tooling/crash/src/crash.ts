@@ -8,7 +8,7 @@ import { configuredKeyring, type Keyring } from "@bulkhead-mcp/core"
 import { startPostgres } from "@bulkhead-mcp/services"
 import { type Dialect, openStore } from "@bulkhead-mcp/store"
 import { type Order, type Outcome, place, type World, WRITES } from "./client.ts"
-import { startFleet } from "./fleet.ts"
+import { type Fleet, startFleet } from "./fleet.ts"
 import { type Entry, readLedger } from "./ledger.ts"
 import { type Tally, tally } from "./tally.ts"
 
@@ -38,8 +38,7 @@ function ordersOf({ writes, tasks, seed }: Plan): Order[] {
 }
 
 /** Kills are spread over the orders, not over time, so that a slow machine sees as many. */
-async function sendAll(world: World, plan: Plan): Promise<Outcome[]> {
-  const { fleet } = world
+async function sendAll(fleet: Fleet, world: World, plan: Plan): Promise<Outcome[]> {
   const { seed, kills } = plan
   const orders = ordersOf(plan)
   const killAt = (kill: number) => Math.floor(((kill + chance(seed, "when", kill)) * orders.length) / kills)
@@ -77,7 +76,11 @@ export async function crash(plan: Plan): Promise<Tally> {
   const approve = (id: string) => inbox.approve(id, { via: "terminal" }).catch(() => {})
   const fleet = startFleet(plan.servers, [location, ledger, ...keys])
   try {
-    const outcomes = await sendAll({ fleet, approve, freshKeys: plan.unguarded === true }, plan).finally(fleet.close)
+    const outcomes = await sendAll(
+      fleet,
+      { send: fleet.send, approve, freshKeys: plan.unguarded === true },
+      plan,
+    ).finally(fleet.close)
     const committed = await store.query<Entry>`SELECT name AS "order", 'write' AS action, receipt FROM effects`
     return tally(outcomes, [...readLedger(ledger), ...committed])
   } finally {

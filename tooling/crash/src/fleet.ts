@@ -1,8 +1,11 @@
+import { randomUUID } from "node:crypto"
+import { type JsonObject, PROTOCOL_VERSION } from "@bulkhead-mcp/core"
 import { type NodeChild, startNode } from "@bulkhead-mcp/services"
+import type { World } from "./client.ts"
 
 export interface Fleet {
-  /** The address of a server that was up a moment ago. */
-  anyUrl(): Promise<string>
+  /** Sends to a server that was up a moment ago. */
+  send: World["send"]
   /** Resolves once at least two processes are up. */
   strong(): Promise<void>
   /** Sends SIGKILL to a process that is up, and starts another in its place. */
@@ -30,14 +33,33 @@ export function startFleet(servers: number, args: readonly string[]): Fleet {
     while (!holds()) await Promise.race(starting)
   }
 
+  async function anyUrl() {
+    let known: string[] = []
+    while (known.length === 0) {
+      await until(() => urls().length > 0)
+      known = urls()
+    }
+    return known[turn++ % known.length] as string
+  }
+
   return {
-    async anyUrl() {
-      let known: string[] = []
-      while (known.length === 0) {
-        await until(() => urls().length > 0)
-        known = urls()
+    async send(method, params) {
+      const url = await anyUrl()
+      const headers = {
+        "content-type": "application/json",
+        accept: "application/json",
+        "mcp-protocol-version": PROTOCOL_VERSION,
+        "mcp-method": method,
+        "mcp-name": `${params.name ?? params.taskId}`,
       }
-      return known[turn++ % known.length] as string
+      const body = JSON.stringify({ jsonrpc: "2.0", id: randomUUID(), method, params })
+      try {
+        const response = await fetch(url, { method: "POST", headers, body })
+        const answer = (await response.json()) as JsonObject
+        return response.status === 503 ? undefined : answer
+      } catch {
+        return undefined
+      }
     },
     strong: () => until(() => up.size > 1 && urls().length > 0),
     killOne(choice) {
