@@ -1668,7 +1668,41 @@ importers:
 
   tooling/build: {}
 
-  tooling/checks: {}
+  tooling/checks:
+    devDependencies:
+      '@modelcontextprotocol/client':
+        specifier: 'catalog:'
+        version: 2.6.0
+      '@modelcontextprotocol/sdk':
+        specifier: 'catalog:'
+        version: 1.32.3(supports-color@7.2.0)(zod@4.6.7)
+      '@modelcontextprotocol/server':
+        specifier: 'catalog:'
+        version: 2.6.0
+      '@opentelemetry/api':
+        specifier: ^1.10.0
+        version: 1.10.0
+      '@opentelemetry/sdk-trace':
+        specifier: ^3.1.2
+        version: 3.1.2(@opentelemetry/api@1.10.0)
+      '@types/express':
+        specifier: ^5.0.6
+        version: 5.0.6
+      effect:
+        specifier: 'catalog:'
+        version: 4.2.3
+      express:
+        specifier: ^5.3.0
+        version: 5.3.0(supports-color@7.2.0)
+      fastify:
+        specifier: ^5.12.10
+        version: 5.12.10
+      hono:
+        specifier: ^5.0.7
+        version: 5.0.7
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
 
   tooling/conformance:
     devDependencies:
