@@ -21,6 +21,8 @@ import { subscribedUris, subscribingTo, suggesting, suggestionsOf, uriWith } fro
 import type { Rulebook } from "./rules.ts"
 import { createViews, type Judge, Verdict, type View } from "./views.ts"
 
+const FEW_SCOPES = 16
+
 type Answer = Effect.Effect<Result, CallError>
 
 export interface Entitlements {
@@ -43,6 +45,9 @@ export function entitle(inner: Service, host: Host, { rulebook, implies, stepUp 
 
   function holds(principal: Principal, scopes: readonly string[] | undefined): boolean {
     if (scopes === undefined || isLocalUser(principal, host)) return true
+    // The common case needs no set, which is dear to make for each token and to find for each call.
+    if (scopes.length === 1 && principal.scopes.length <= FEW_SCOPES && principal.scopes.includes(scopes[0] as string))
+      return true
     const held = heldBy(principal)
     return scopes.every((scope) => held.has(scope))
   }

@@ -21,6 +21,15 @@ export interface View {
   readonly fences: Fences | undefined
 }
 
+/** Principals point to this, and not to the view, so that they keep no dropped view alive. */
+interface Shelf {
+  view: View | undefined
+}
+
+function empty(shelf: Shelf) {
+  shelf.view = undefined
+}
+
 const restricts = ({ scopes, roles, tenants, hidden, admits }: Condition) =>
   Boolean(scopes?.length || roles || tenants || hidden || admits)
 
@@ -91,35 +100,38 @@ export function createViews(rulebook: Rulebook, judge: Judge): Views {
     }
     return {
       conditions: [...distinct.values()],
-      keys: new WeakMap<Principal, { readonly address: string | undefined; readonly key: string }>(),
-      views: new LRUCache<string, View>({ maxSize: MOST_VIEWS, sizeCalculation: () => 1 }),
+      byVerdicts: new LRUCache<string, Shelf>({ maxSize: MOST_VIEWS, sizeCalculation: () => 1, dispose: empty }),
+      byPrincipal: new WeakMap<Principal, { readonly address: string | undefined; readonly shelf: Shelf }>(),
+      // A list counts as the same for everyone only if it was made without a look at the caller.
+      varies: distinct.size > 0 || rulebook.hasClientProfiles,
+      common: { view: undefined } as Shelf,
     }
   })
 
-  function keyOf({ conditions, keys }: ReturnType<typeof planOf>, caller: Caller): string {
+  function shelfOf({ conditions, byVerdicts, byPrincipal }: ReturnType<typeof planOf>, caller: Caller): Shelf {
     const { principal } = caller
     const address = rulebook.usesAddresses ? caller.peer.address : undefined
-    const known = keys.get(principal)
-    if (known !== undefined && known.address === address) return known.key
+    const known = byPrincipal.get(principal)
+    if (known?.shelf.view && known.address === address) return known.shelf
     const verdicts = conditions.map((condition) => judge(condition, caller))
-    const key = [rulebook.profilesOf(principal.clientId).key, ":", ...verdicts].join("")
-    keys.set(principal, { address, key })
-    return key
+    const key = `${rulebook.profilesOf(principal.clientId).key}:${verdicts.join("")}`
+    const shelf = byVerdicts.get(key) ?? { view: undefined }
+    byVerdicts.set(key, shelf)
+    byPrincipal.set(principal, { address, shelf })
+    return shelf
   }
 
   return {
     whole: memoise((base: Catalog) => base.map((entry) => ruled(entry).entry)),
     of(base, caller) {
       const plan = planOf(base)
-      // A list counts as the same for everyone only if it was made without a look at the caller.
-      const varies = plan.conditions.length > 0 || rulebook.hasClientProfiles
-      const key = varies ? keyOf(plan, caller) : ""
-      let view = plan.views.get(key)
-      if (view === undefined) {
-        view = build(base, caller, rulebook.profilesOf(varies ? caller.principal.clientId : undefined).profiles)
-        plan.views.set(key, view)
-      }
-      return view
+      const shelf = plan.varies ? shelfOf(plan, caller) : plan.common
+      shelf.view ??= build(
+        base,
+        caller,
+        rulebook.profilesOf(plan.varies ? caller.principal.clientId : undefined).profiles,
+      )
+      return shelf.view
     },
   }
 }

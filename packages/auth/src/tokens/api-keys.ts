@@ -68,6 +68,6 @@ export function compileApiKeys(keys: ApiKeys): (key: string) => Promise<Principa
       throw refusal("expired", "The API key has expired.", "Make a new key.")
     }
     const rights = { scopes: Object.freeze([...scopes]), roles: Object.freeze([...roles]) }
-    return Object.freeze({ issuer: API_KEY_ISSUER, subject, clientId, ...(tenant && { tenant }), ...rights, expiresAt })
+    return { issuer: API_KEY_ISSUER, subject, clientId, ...(tenant && { tenant }), ...rights, expiresAt }
   }
 }

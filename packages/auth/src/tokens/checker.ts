@@ -1,12 +1,13 @@
 import { type Principal, resolveLimits } from "@bulkhead-mcp/core"
 import { LRUCache } from "lru-cache"
-import { refusal, type TokenError } from "../errors.ts"
+import { refusal, TokenError } from "../errors.ts"
 import { either, is, pick, type Shape, toList } from "../options.ts"
 import { API_KEY_PREFIX, type ApiKeys, compileApiKeys } from "./api-keys.ts"
 import { principalOf, problemsOf } from "./claims.ts"
 import { createWitness, type Evidence } from "./evidence.ts"
 import { type IssuerOptions, type IssuerSettings, SETTINGS_SHAPE, type TrustedIssuer, trustIssuer } from "./issuer.ts"
-import { heldTokens } from "./vault.ts"
+import { shared } from "./shared.ts"
+import { Vault } from "./vault.ts"
 
 export interface TokenLimits {
   readonly tokenBytes: number
@@ -78,13 +79,13 @@ export const formProblem = (token: unknown, mostBytes = DEFAULT_LIMITS.tokenByte
 
 function issuersOf(options: TokenOptions): TrustedIssuer[] {
   const given = toList(options.issuer)
-  const shared = pick(options, SETTINGS_SHAPE)
-  const stray = Object.entries(shared).find(([, value]) => value !== undefined)?.[0]
+  const common = pick(options, SETTINGS_SHAPE)
+  const stray = Object.entries(common).find(([, value]) => value !== undefined)?.[0]
   if (stray && !given.some((issuer) => typeof issuer === "string")) {
     throw new TypeError(`\`${stray}\` applies to an issuer given as an address. Put it in the preset's own options.`)
   }
   if (given.length === 0 && !options.apiKeys) throw new TypeError("Set `issuer` and `audience`, or `apiKeys`.")
-  const issuers = given.map((issuer) => trustIssuer(typeof issuer === "string" ? { ...shared, url: issuer } : issuer))
+  const issuers = given.map((issuer) => trustIssuer(typeof issuer === "string" ? { ...common, url: issuer } : issuer))
   if (options.audience === undefined && issuers.some((issuer) => !issuer.options.audiences?.length)) {
     throw new TypeError("Set `audience` to what this server's tokens have in `aud`, usually its public address.")
   }
@@ -97,13 +98,13 @@ export function createChecker(options: TokenOptions): Checker {
   const issuers = issuersOf(options)
   const audiences = () => toList(typeof audience === "function" ? audience() : audience)
   const witness = createWitness(issuers, () => audiences()[0] ?? "<this API>", limits.introspectionsAtOnce)
-  const findApiKey = compileApiKeys(options.apiKeys ?? [])
+  const findApiKey = shared(compileApiKeys(options.apiKeys ?? []))
   const cache = new LRUCache<string, Verified>({ max: limits.cachedTokens })
-  const pending = new Map<string, Promise<Verified>>()
 
   function remember(token: string, principal: Principal, forMs: number, boundTo?: string): Verified {
     const believedUntil = Math.min(Date.now() + forMs, principal.expiresAt ?? Number.POSITIVE_INFINITY)
-    const verified = { token, principal, boundTo, believedUntil }
+    // Every call with this token shares the principal.
+    const verified = { token, principal: Object.freeze(principal), boundTo, believedUntil }
     cache.set(keyOf(token), verified)
     return verified
   }
@@ -113,16 +114,9 @@ export function createChecker(options: TokenOptions): Checker {
     const { issuer, claims, introspected } = await witness(token)
     const [problem] = problemsOf(claims, issuer.options, audiences())
     if (problem) throw problem
-    const principal = principalOf(claims, issuer.options)
-    heldTokens.set(principal, { token, issuer: issuer.connection })
+    const principal = Vault.keep(principalOf(claims, issuer.options), { token, issuer: issuer.connection })
     const forMs = introspected ? limits.lookupCacheMs : limits.signatureCacheMs
     return remember(token, principal, forMs, (claims.cnf as { jkt: string } | undefined)?.jkt)
-  }
-
-  /** A token that has been revoked loses the standing of one that was good. */
-  function forget(token: string, error: { readonly _tag?: string }): never {
-    if (error?._tag === "TokenError" && cache.peek(keyOf(token))?.token === token) cache.delete(keyOf(token))
-    throw error
   }
 
   function cached(token: string) {
@@ -147,13 +141,13 @@ export function createChecker(options: TokenOptions): Checker {
       if (known) return known
       const problem = formProblem(token, limits.tokenBytes)
       if (problem) throw problem
-      const examining =
-        pending.get(token) ??
-        examine(token)
-          .catch((error) => forget(token, error))
-          .finally(() => pending.delete(token))
-      pending.set(token, examining)
-      return examining
+      try {
+        return await examine(token)
+      } catch (error) {
+        // A token that has been revoked loses the standing of one that was good.
+        if (error instanceof TokenError && cache.peek(keyOf(token))?.token === token) cache.delete(keyOf(token))
+        throw error
+      }
     },
   }
 }

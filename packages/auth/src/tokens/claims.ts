@@ -1,5 +1,5 @@
 // What is asked of a token's claims, whether they come from a JWT or from introspection.
-import { isJsonObject, type JsonObject, own, type Principal } from "@bulkhead-mcp/core"
+import { isJsonObject, type JsonObject, own, type Principal, valueAt } from "@bulkhead-mcp/core"
 import { refusal, type TokenError } from "../errors.ts"
 import { toList } from "../options.ts"
 import { audienceAdvice, quote } from "./advice.ts"
@@ -17,14 +17,15 @@ const DEFAULT_CLAIMS = {
 } satisfies ClaimMapping
 
 /** A name such as `https://example.com/roles` has dots of its own, so the whole name is tried first. */
-const claimAt = (claims: JsonObject, path: string): unknown =>
-  own(claims, path) ??
-  path.split(".").reduce<unknown>((at, key) => (isJsonObject(at) ? own(at, key) : undefined), claims)
+const claimAt = (claims: JsonObject, name: string): unknown =>
+  own(claims, name) ?? (name.includes(".") ? valueAt(claims, name.split(".")) : undefined)
+
+const isPresent = (value: unknown) => value !== undefined && value !== null && value !== ""
 
 function read(claims: JsonObject, issuer: IssuerOptions, part: keyof ClaimMapping): unknown[] {
   const source: ClaimSource = issuer.claims?.[part] ?? DEFAULT_CLAIMS[part]
-  const values = typeof source === "function" ? [source(claims)] : toList(source).map((path) => claimAt(claims, path))
-  return values.filter((value) => value !== undefined && value !== null && value !== "")
+  const values = typeof source === "function" ? [source(claims)] : toList(source).map((name) => claimAt(claims, name))
+  return values.filter(isPresent)
 }
 
 /** A larger number may have lost digits when it was parsed, and so name someone else. */
@@ -33,7 +34,9 @@ function nameIn(value: unknown): string | undefined {
   return typeof value === "string" || Number.isSafeInteger(value) ? String(value) : undefined
 }
 
-const stringsIn = (values: unknown[]) => values.flat().filter((value) => typeof value === "string")
+/** Without `flat` and `flatMap`, which are slow enough to show when every call brings a new token. */
+const stringsIn = (values: unknown[]) =>
+  ([] as unknown[]).concat(...values).filter((value) => typeof value === "string")
 
 const clientOf = (claims: JsonObject, issuer: IssuerOptions) => nameIn(read(claims, issuer, "clientId")[0])
 
@@ -54,6 +57,7 @@ function audienceProblem(claims: JsonObject, issuer: IssuerOptions, audiences: r
   const accepted = [...audiences, ...(issuer.audiences ?? [])]
   const named = stringsIn([claims.aud])
   if (claims.aud === undefined && issuer[clientStandsForAudience] && issuer.clients) return undefined
+  if (named.some((each) => accepted.includes(each))) return undefined
   if (named.some((each) => accepted.some((ours) => canonical(ours) === canonical(each)))) return undefined
   const advice = audienceAdvice(claims.iss ?? issuer.url, accepted[0] ?? "this server's address")
   return named.length === 0
@@ -116,18 +120,19 @@ export function* problemsOf(
   if (reason !== undefined) yield refusal("bad_claim", reason, "Get a token that passes this issuer's own check.")
 }
 
-/** Frozen, because every call with the same token shares it. */
 export function principalOf(claims: JsonObject, issuer: IssuerOptions): Principal {
   const { scopePrefix: prefix = "", roleScopes } = issuer
   // A role is never split at spaces: "not admin" must not give "admin".
   const roles = [...new Set(stringsIn(read(claims, issuer, "roles")))]
   const granted = stringsIn(read(claims, issuer, "scopes"))
-    .flatMap((text) => text.split(" "))
+    .join(" ")
+    .split(" ")
     .map((scope) => (scope.startsWith(prefix) ? scope.slice(prefix.length) : scope))
-  const scopes = new Set([...granted, ...roles.flatMap((role) => own(roleScopes, role) ?? [])])
+  const scopes = new Set(granted)
+  for (const role of roles) for (const scope of own(roleScopes, role) ?? []) scopes.add(scope)
   scopes.delete("")
   const tenant = issuer.tenant ?? nameIn(read(claims, issuer, "tenant")[0])
-  return Object.freeze({
+  return {
     issuer: issuer.url,
     subject: subjectOf(claims, issuer) as string,
     clientId: clientOf(claims, issuer),
@@ -136,5 +141,5 @@ export function principalOf(claims: JsonObject, issuer: IssuerOptions): Principa
     ...(tenant !== undefined && { tenant }),
     expiresAt: (claims.exp as number) * 1000,
     claims: Object.freeze(claims),
-  })
+  }
 }

@@ -1,11 +1,11 @@
 // From a token to claims that its issuer vouches for.
-import { type JsonObject, Unavailable } from "@bulkhead-mcp/core"
-import { decodeJwt, decodeProtectedHeader } from "jose"
+import { isJsonObject, type JsonObject, Unavailable } from "@bulkhead-mcp/core"
 import * as oauth from "oauth4webapi"
 import { issuerDown, refusal } from "../errors.ts"
 import { issuerAdvice, opaqueAdvice } from "./advice.ts"
 import { notAccessToken } from "./claims.ts"
 import type { TrustedIssuer } from "./issuer.ts"
+import { shared } from "./shared.ts"
 
 export interface Evidence {
   readonly issuer: TrustedIssuer
@@ -13,10 +13,15 @@ export interface Evidence {
   readonly introspected: boolean
 }
 
-/** The parts of a signed JWT, unchecked, or nothing for an opaque token. */
-export function decode(token: string): { readonly header: JsonObject; readonly claims: JsonObject } | undefined {
+const utf8 = new TextDecoder("utf-8", { fatal: true })
+
+/** The claims of a signed JWT, unchecked, or nothing for an opaque token. jose's `decodeJwt` is many times slower. */
+export function claimsIn(token: string): JsonObject | undefined {
+  const parts = token.split(".", 4)
+  if (parts.length !== 3) return undefined
   try {
-    return { claims: decodeJwt(token), header: decodeProtectedHeader(token) }
+    const claims: unknown = JSON.parse(utf8.decode(Buffer.from(parts[1] as string, "base64url")))
+    return isJsonObject(claims) ? claims : undefined
   } catch {
     return undefined
   }
@@ -71,17 +76,21 @@ export function createWitness(issuers: readonly TrustedIssuer[], audience: () =>
     return { issuer: introspector, claims, introspected: true }
   }
 
-  return async function witness(token: string): Promise<Evidence> {
-    const decoded = decode(token)
-    if (!decoded) return opaque(token)
-    const { header, claims } = decoded
+  async function signed(token: string, claims: JsonObject): Promise<Evidence> {
     const issuer = byName.get(claims.iss as string)
-    if (!issuer) {
+    const keys = issuer?.keys.get(claims.iss as string)
+    if (!issuer || !keys) {
       const message = "The token comes from an issuer that this server does not trust."
       throw refusal("unknown_issuer", message, issuerAdvice(claims.iss, [...byName.keys()]))
     }
-    await issuer.keys.get(claims.iss as string)?.verify(token)
-    if (!isAccessType(header.typ)) throw notAccessToken()
+    const { typ, b64 } = await keys.verify(token)
+    if (!isAccessType(typ) || b64 === false) throw notAccessToken()
     return { issuer, claims, introspected: false }
+  }
+
+  const opaqueOnce = shared(opaque)
+  return function witness(token: string): Promise<Evidence> {
+    const claims = claimsIn(token)
+    return claims ? signed(token, claims) : opaqueOnce(token)
   }
 }

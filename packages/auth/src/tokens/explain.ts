@@ -4,7 +4,7 @@ import { checkShape } from "../options.ts"
 import { API_KEY_PREFIX } from "./api-keys.ts"
 import { createChecker, formProblem, TOKEN_SHAPE, type TokenOptions } from "./checker.ts"
 import { principalOf, problemsOf } from "./claims.ts"
-import { decode } from "./evidence.ts"
+import { claimsIn } from "./evidence.ts"
 
 export interface Problem {
   readonly code: TokenErrorCode
@@ -29,7 +29,7 @@ export async function explainToken(token: string, options: TokenOptions): Promis
   checkShape(options, TOKEN_SHAPE, "explainToken")
   const checker = createChecker(options)
   const errors: TokenError[] = []
-  let claims = decode(token)?.claims
+  let claims = claimsIn(token)
   let issuer = checker.issuers.find(({ keys }) => keys.has(claims?.iss as string)) ?? checker.issuers[0]
   let found: Principal | undefined
   let outage: string | undefined

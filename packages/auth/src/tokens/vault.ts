@@ -2,5 +2,33 @@
 import type { Principal } from "@bulkhead-mcp/core"
 import type { Connection } from "./discovery.ts"
 
-/** With the way to the issuer that vouched for it, which is the only place where it may be sent. */
-export const heldTokens = new WeakMap<Principal, { readonly token: string; readonly issuer: Connection }>()
+interface Held {
+  readonly token: string
+  /** The issuer that vouched for the token, which is the only place where it may be sent. */
+  readonly issuer: Connection
+}
+
+/** Makes a subclass add its fields to the given object. */
+class Onto {
+  constructor(target: object) {
+    // biome-ignore lint/correctness/noConstructorReturn: that is its purpose
+    return target
+  }
+}
+
+/**
+ * Keeps the token in a private field of the principal, which no other code can read, copy or print. A WeakMap would do
+ * the same, but costs the garbage collector dearly when tokens come and go.
+ */
+export class Vault extends Onto {
+  #held: Held | undefined
+
+  static keep(principal: Principal, held: Held): Principal {
+    new Vault(principal).#held = held
+    return principal
+  }
+
+  static open(principal: Principal): Held | undefined {
+    return #held in principal ? principal.#held : undefined
+  }
+}

@@ -10,7 +10,7 @@ import {
   connect,
   secureUrl,
 } from "../tokens/discovery.ts"
-import { heldTokens } from "../tokens/vault.ts"
+import { Vault } from "../tokens/vault.ts"
 import { type OnBehalf, type UpstreamCredential, upstreamCredential } from "./cache.ts"
 
 export interface GrantOptions extends ClientAuthentication {
@@ -97,14 +97,14 @@ export function tokenExchange(options: GrantOptions): UpstreamCredential {
   if (!options.resource && !options.audience) throw new TypeError("tokenExchange needs a resource or an audience.")
 
   function heldFor({ principal }: OnBehalf) {
-    const held = heldTokens.get(principal)
+    const held = Vault.open(principal)
     if (!held) throw noCredential("there is no access token to exchange, as with an API key, stdio or a stored task")
     if (held.issuer.url !== options.issuer) throw noCredential("the caller signed in at another issuer")
     return held
   }
 
   return upstreamCredential({
-    key: (call) => (heldTokens.has(call.principal) ? rightsOf(call.principal) : ""),
+    key: (call) => (Vault.open(call.principal) ? rightsOf(call.principal) : ""),
     async obtain(call) {
       const { token, issuer } = heldFor(call)
       const subject = { subject_token: token, subject_token_type: ACCESS_TOKEN, requested_token_type: ACCESS_TOKEN }
