@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs"
 import { dirname, join, relative } from "node:path"
 
 const KERNEL = ["handles", "core"]
-const SHARED = ["store", "redaction", "pages"]
+const SHARED = ["store", "redaction", "pages", "config"]
 const GUARDS = ["auth", "audit", "cache-policy", "rate-limit", "idempotency", "approval", "tasks", "pins", "telemetry"]
 const BACKENDS = ["sdk-bridge", "openapi", "upstream"]
 const ASSEMBLIES = ["preset", "gateway", "oauth-proxy", "launcher", "check", "testing", "cli"]

@@ -2,7 +2,7 @@ import { policyOf } from "../define/common.ts"
 import { isJsonObject } from "../seam/json.ts"
 import { foreignToolPolicy, type Policy, type PolicyOptions, type Risk } from "../seam/policy.ts"
 import type { ToolAnnotations } from "../seam/wire.ts"
-import { compilePattern } from "./pattern.ts"
+import { indexPatterns } from "./pattern-index.ts"
 
 /** What the owner says of the foreign entries that one name or pattern stands for. */
 export interface PolicyRule extends PolicyOptions {
@@ -51,16 +51,14 @@ function checkRule(rule: PolicyRule, what: string): PolicyRule {
  */
 export function compileRules(rules: PolicyRules = {}, what: string, toPattern = (key: string) => key): Rules {
   if (!isJsonObject(rules)) throw new TypeError(`${what} must be an object of rules by name or pattern.`)
-  const compiled = Object.entries(rules)
-    .map(([key, rule]) => ({ key, rule: checkRule(rule, `${what}["${key}"]`), ...compilePattern(toPattern(key)) }))
-    .sort((a, b) => a.precision - b.precision)
+  const compiled = Object.entries(rules).map(([key, rule]) => ({ key, rule: checkRule(rule, `${what}["${key}"]`) }))
+  const matching = indexPatterns(compiled, ({ key }) => toPattern(key))
 
   return {
     apply(base, ...names) {
       let policy = base
       let isHidden = false
-      for (const { rule, test } of compiled) {
-        if (!names.some(test)) continue
+      for (const { rule } of matching(...names)) {
         const { hidden = isHidden as boolean, ...said } = rule
         isHidden = hidden
         // The first trait of a name is the one that is read.
@@ -71,7 +69,10 @@ export function compileRules(rules: PolicyRules = {}, what: string, toPattern = 
       }
       return { policy, visibility: isHidden ? "hidden" : undefined }
     },
-    unused: (names) => compiled.filter(({ test }) => !names.some(test)).map(({ key }) => key),
+    unused(names) {
+      const used = new Set(names.flatMap((name) => matching(name)))
+      return compiled.filter((each) => !used.has(each)).map(({ key }) => key)
+    },
   }
 }
 
