@@ -1,0 +1,50 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: it is the files' own syntax
+import { expect, test } from "vitest"
+import { parseConfig, readConfig } from "../src/index.ts"
+
+const YAML = "crm:\n  token: ${TOKEN}\n  ports: [1, 2]\n"
+const JSON_TEXT = JSON.stringify({ crm: { token: "${TOKEN}", ports: [1, 2] } }, null, "\t")
+const parse = (text, env = { TOKEN: "a: b #c" }) => parseConfig(Buffer.from(text), { file: "f", env })
+
+test.each([
+  ["nothing special", YAML],
+  ["a BOM and CRLF", `\uFEFF${YAML.replaceAll("\n", "\r\n")}`],
+  ["comments and a document marker", `# Ours\n---\n${YAML}# End`],
+  ["an anchor", "crm:\n  <<: &both { ports: [1, 2] }\n  token: ${TOKEN}"],
+  ["JSON with tabs", JSON_TEXT],
+  ["JSON with comments and a last comma", `\uFEFF// Ours\r\n${JSON_TEXT.replace("2", "2, /* more */")}`],
+])("a file with %s gives the same", (_, text) => {
+  expect(parse(text).value).toStrictEqual({ crm: { token: "a: b #c", ports: [1, 2] } })
+})
+
+test("a default stands in for an empty variable, and $${ is text", () => {
+  expect(parse("- ${A:-none}\n- $${A}", { A: "" }).value).toEqual(["none", "${A}"])
+})
+
+test("a place is that of the deepest part that is written", () => {
+  const places = (text) => [["crm", "ports", 1], ["crm", "token", "more"], ["other"]].map(parse(text).placeOf)
+  expect(places(YAML)).toEqual(["f:3:14", "f:2:3", "f:1:1"])
+  expect(places(JSON_TEXT)).toEqual(["f:6:4", "f:3:3", "f:1:1"])
+})
+
+test.each([
+  ["a: 1\nb: sesame\na: 2", 'f:3:1: Not valid YAML: "a" is repeated.'],
+  ['{"a": {"b": 1,\n"b": "sesame"}}', 'f:2:1: Not valid JSON: "b" is repeated.'],
+  ['{"a": 1\n"b": "sesame"}', "f:2:1: Not valid JSON: CommaExpected."],
+  ["a: *sesame", "f:1:4: Not valid YAML: No anchor has this name."],
+  ["a: !sesame b", "f:1:4: Not valid YAML: Unresolved tag."],
+  ["a:\n  *: 1", "quotes"],
+  ["a: &a [*a]", "refers to itself"],
+  ["a: ${UNSET}", "f:1:1: a: The environment variable UNSET is not set."],
+  [`${"[".repeat(100)}${"]".repeat(100)}`, "Nested more than 64 deep"],
+  [`{"a":${"[".repeat(100_000)}`, "nested too deeply"],
+  [Buffer.from("a: 1", "utf16le"), "not UTF-8"],
+  [" \n", "f is empty."],
+])("fault %# is refused with its cause, and no value is quoted", (text, message) => {
+  expect(() => parse(text)).toThrow(message)
+  expect(() => parse(text)).not.toThrow("sesame")
+})
+
+test("a missing file is named", async () => {
+  await expect(readConfig({ file: "missing.yaml" })).rejects.toThrow("missing.yaml. There is no such file.")
+})
