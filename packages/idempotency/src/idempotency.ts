@@ -42,7 +42,7 @@ function durationsOf({ ttlMs = 24 * 3_600_000, leaseMs = 15_000, waitMs = 20_000
   }
   return {
     ttlMs: check("ttlMs", ttlMs, 1, LONGEST_TTL_MS),
-    leaseMs: check("leaseMs", leaseMs, 30, MAX_TIMER_MS),
+    leaseMs: check("leaseMs", leaseMs, 1000, MAX_TIMER_MS),
     waitMs: check("waitMs", waitMs, 0, MAX_TIMER_MS),
   }
 }

@@ -37,12 +37,15 @@ export interface Wanted extends Claim {
   readonly leaseMs: number
   /** From now. With 0 the key is free. A reserved key is kept only as long as its lease. */
   readonly keepMs: number
+  /** Nothing acts on this state before a later commit that is synced, which makes this one durable too. */
+  readonly provisional?: boolean
 }
 
 export interface Stored extends Claim {
   readonly outcome: string | null
   readonly startedAt: number
-  readonly leaseLeftMs: number
+  /** `null` once its holder has let go. */
+  readonly leaseLeftMs: number | null
 }
 
 export interface Ledger {
@@ -60,6 +63,12 @@ export const openLedger = Effect.fnUntraced(function* (
   store: Store,
 ): Effect.fn.Return<Ledger, StartupError, Scope.Scope> {
   const { sql, now, guard, dialect } = store
+  /** Adds a setting for the rest of the transaction to a RETURNING clause. */
+  const setting = (name: string, value: string) =>
+    sql.literal(dialect === "postgres" ? `, set_config('${name}', '${value}', true)` : "")
+  const unsynced = setting("synchronous_commit", "off")
+  // Repeats wait for the row's lock, so PostgreSQL must take it from a replica that freezes before its commit.
+  const impatient = setting("idle_in_transaction_session_timeout", "10s")
 
   function write(batch: readonly Wanted[]) {
     // A statement may touch a row only once, so the last state of each is the one written.
@@ -72,7 +81,7 @@ export const openLedger = Effect.fnUntraced(function* (
     const upsert = sql<{ id: string }>`
       INSERT INTO bulkhead_idempotency AS kept (id, fingerprint, token, outcome, started_at, lease_until, expires_at)
       SELECT value->>0, value->>1, value->>2, value->>3, ${now},
-        ${now} + CAST(value->>4 AS BIGINT), ${now} + CAST(value->>5 AS BIGINT)
+        coalesce(${now} + nullif(CAST(value->>4 AS BIGINT), 0), 0), ${now} + CAST(value->>5 AS BIGINT)
       FROM ${rows} WHERE true
       ON CONFLICT (id) DO UPDATE SET
         fingerprint = excluded.fingerprint, token = excluded.token, outcome = excluded.outcome,
@@ -81,7 +90,7 @@ export const openLedger = Effect.fnUntraced(function* (
         expires_at = CASE WHEN kept.token = excluded.token AND excluded.lease_until > excluded.started_at
           AND kept.expires_at > excluded.expires_at THEN kept.expires_at ELSE excluded.expires_at END
       WHERE (kept.token = excluded.token AND kept.outcome IS NULL) OR kept.expires_at <= excluded.started_at
-      RETURNING id`
+      RETURNING id${batch.every(({ provisional }) => provisional) ? unsynced : sql.literal("")}`
     return Effect.map(guard(upsert), (written) => {
       const accepted = new Set(written.map(({ id }) => id))
       return batch.map(({ id }) => accepted.has(id))
@@ -96,7 +105,7 @@ export const openLedger = Effect.fnUntraced(function* (
     read: (id) =>
       Effect.map(
         guard(sql<Stored>`
-          SELECT id, fingerprint, token, outcome, started_at AS "startedAt", lease_until - ${now} AS "leaseLeftMs"
+          SELECT id, fingerprint, token, outcome, started_at AS "startedAt", nullif(lease_until, 0) - ${now} AS "leaseLeftMs"
           FROM bulkhead_idempotency WHERE id = ${id} AND expires_at > ${now}`),
         ([row]) => row,
       ),
@@ -107,7 +116,7 @@ export const openLedger = Effect.fnUntraced(function* (
       Effect.map(
         guard(sql`UPDATE bulkhead_idempotency SET outcome = ${outcome},
           expires_at = ${keepMs === undefined ? sql`expires_at` : sql`${now} + CAST(${keepMs} AS BIGINT)`}
-          WHERE id = ${id} AND token = ${token} AND outcome IS NULL RETURNING id`),
+          WHERE id = ${id} AND token = ${token} AND outcome IS NULL RETURNING id${impatient}`),
         (rows) => rows.length === 1,
       ),
   }

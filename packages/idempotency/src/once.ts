@@ -123,7 +123,7 @@ export function createOnce(inner: Service, writes: Writes, waitMs: number) {
         return yield* keyReused(first)
       } else if (first.outcome !== null) {
         return yield* repeat(keyed, first, first.outcome)
-      } else if (first.leaseLeftMs <= 0 && !writes.holds(keyed.id) && first.token !== cutOff?.token) {
+      } else if (writes.isCutOff(ledger, first) && first.token !== cutOff?.token) {
         cutOff = first
         yield* recover(ledger, keyed, first)
         continue

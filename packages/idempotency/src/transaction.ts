@@ -62,9 +62,9 @@ export const transactions: Middleware = {
         return (yield* ledger.record(claim, encodeOutcome(result))) ? result : yield* superseded()
       })
 
-      return Effect.catch(ledger.store.sql.withTransaction(work), (error): Effect.Effect<Result, CallError> => {
+      return Effect.catch(ledger.store.transact(work), (error): Effect.Effect<Result, CallError> => {
         if (error instanceof RolledBack) return Effect.succeed(error.result)
-        if (error._tag !== "SqlError") return Effect.fail(error)
+        if (error._tag !== "SqlError" && error._tag !== "Unavailable") return Effect.fail(error)
         call.host.log("error", "A write's transaction failed", { target: call.entry?.name, error })
         const message = "The database did not confirm the write. It is safe to send it again with the same key."
         return Effect.fail(new Unfinished({ code: "interrupted", message }))

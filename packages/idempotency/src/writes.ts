@@ -25,7 +25,7 @@ import type * as Exit from "effect/Exit"
 import * as Fiber from "effect/Fiber"
 import * as Option from "effect/Option"
 import type * as Scope from "effect/Scope"
-import type { Claim, Ledger, Wanted } from "./ledger.ts"
+import type { Claim, Ledger, Stored, Wanted } from "./ledger.ts"
 import { DRY_RUN_META } from "./notices.ts"
 import { encodeOutcome, encodeTask } from "./outcome.ts"
 import type { Plan } from "./plan.ts"
@@ -41,7 +41,8 @@ export interface Keyed {
 }
 
 export interface Writes {
-  holds(id: string): boolean
+  /** Whether a first call that has no outcome has lost its holder. */
+  isCutOff(ledger: Ledger, first: Stored): boolean
   /** Takes the key and runs the call. Gives `undefined`, with nothing run, if the key is taken. */
   run(ledger: Ledger, keyed: Keyed): Effect.Effect<Result | undefined, CallError>
 }
@@ -62,6 +63,7 @@ interface Write {
 type Ending = Exit.Exit<Result, CallError>
 
 const UNWIND_MS = 2000
+const RETRY_MS = 500
 
 /** 32 hexadecimal digits fit the key field of every common API. */
 export const operationOf = ({ fingerprint }: Pick<Claim, "fingerprint">): string =>
@@ -80,6 +82,7 @@ export const startWrites = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Writes, never, Scope.Scope> {
   const held = new Map<string, Write>()
   let heartbeat: NodeJS.Timeout | undefined
+  let retry: NodeJS.Timeout | undefined
 
   const want = ({ id, fingerprint, token }: Claim, outcome: string | null, lease: number, keepMs: number): Wanted => ({
     id,
@@ -104,11 +107,17 @@ export const startWrites = Effect.fnUntraced(function* (
     write.state = state
     return Effect.match(write.ledger.put(state), {
       onSuccess: () => void (state.leaseMs === 0 && release(write)),
-      onFailure() {},
+      onFailure: beatSoon,
     })
   }
 
+  function beatSoon() {
+    retry ??= setTimeout(beat, RETRY_MS).unref()
+  }
+
   function beat() {
+    clearTimeout(retry)
+    retry = undefined
     for (const write of held.values()) if (write.state) Effect.runFork(record(write, write.state))
   }
 
@@ -153,6 +162,7 @@ export const startWrites = Effect.fnUntraced(function* (
   function perform(write: Write, { call, plan }: Keyed): Effect.Effect<Result | undefined, CallError> {
     const { ledger, claim, lifetime } = write
     const state = write.reserved ? reserving(claim) : running(claim)
+    const provisional = write.reserved || plan.recovery?.by === "transaction"
 
     function start(taken: boolean) {
       if (!taken) return Effect.sync(() => void release(write))
@@ -194,11 +204,12 @@ export const startWrites = Effect.fnUntraced(function* (
       })
     }
 
-    return Effect.matchEffect(ledger.put(state), {
+    return Effect.matchEffect(ledger.put({ ...state, provisional }), {
       onSuccess: start,
       // The claim may have been committed all the same.
       onFailure(error) {
         write.state = unrun(write)
+        beatSoon()
         return Effect.fail(error)
       },
     })
@@ -237,11 +248,16 @@ export const startWrites = Effect.fnUntraced(function* (
       clearInterval(heartbeat)
       const lastTries = [...held.values()].flatMap((write) => (write.state ? record(write, write.state) : []))
       yield* Effect.all(lastTries, { concurrency: "unbounded" })
+      clearTimeout(retry)
     }),
   )
 
   return {
-    holds: (id) => held.has(id),
+    isCutOff({ store }, { id, leaseLeftMs }) {
+      if (held.has(id)) return false
+      // No lease could be renewed during an outage, so each starts afresh at its end.
+      return leaseLeftMs === null || (leaseLeftMs <= 0 && store.sinceOutageMs() > leaseMs)
+    },
     run: (ledger, keyed) =>
       Effect.withFiber((request) => {
         const { id, fingerprint } = keyed

@@ -56,7 +56,7 @@ describe.each(["sqlite", "postgres"])("%s", (dialect) => {
   test("a write that outlasts its lease is still running, not unknown", async () => {
     const gate = Promise.withResolvers()
     const { tool, sent } = sender({ after: () => gate.promise })
-    const { one, two } = await start(tool, { leaseMs: 900, waitMs: 1400 })
+    const { one, two } = await start(tool, { leaseMs: 2000, waitMs: 2500 })
     const first = send(one)
     await expect.poll(() => sent).toHaveLength(1)
     expect(codeOf(await send(two))).toBe("in_progress")
@@ -202,7 +202,7 @@ describe.each(["sqlite", "postgres"])("%s", (dialect) => {
   if (dialect === "postgres")
     test("while the database is down nothing starts, and no result is lost", async () => {
       const { tool, sent } = sender({ after: (_call, id) => id === 1 && database.postgres.stop() })
-      const { one, two } = await start(tool, { leaseMs: 300 })
+      const { one, two } = await start(tool)
       expect((await send(one, "a")).structuredContent).toEqual({ id: 1 })
       await expect(send(one, "b")).rejects.toMatchObject({ status: 503 })
       expect(sent).toHaveLength(1)

@@ -42,7 +42,7 @@ export function shop({ store, effects, afterEffect = () => {} }) {
     order("looked_up", place, [looksUpOutcome(lookup)]),
     order("in_transaction", insert, [writesInTransaction]),
   ]
-  return defineServer({ name: "shop", version: "1", tools, use: [idempotency({ store, leaseMs: 300 })] })
+  return defineServer({ name: "shop", version: "1", tools, use: [idempotency({ store, leaseMs: 1000 })] })
 }
 
 if (import.meta.main) {

@@ -1,6 +1,7 @@
 import type * as Effect from "effect/Effect"
 import type { SqlClient } from "effect/sql/SqlClient"
 import type { SqlError } from "effect/sql/SqlError"
+import type { Compiler } from "effect/sql/Statement"
 import type { ColumnTypes, StoreOptions } from "./types.ts"
 
 export type Settings = { readonly [Key in keyof StoreOptions]-?: NonNullable<StoreOptions[Key]> }
@@ -17,11 +18,14 @@ export interface Link {
   send(text: string): Effect.Effect<unknown, unknown>
   /** Whether anyone in this process is subscribed. A link that has to poll rests meanwhile. */
   wanted?(wanted: boolean): void
+  /** Absent where the database cannot go away. */
+  readonly sinceOutageMs?: () => number
 }
 
 /** All that differs between the databases. */
 export interface Driver {
   readonly sql: SqlClient
+  readonly compiler: Compiler
   readonly types: ColumnTypes
   /** SQL for the time in milliseconds. */
   readonly now: string

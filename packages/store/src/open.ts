@@ -9,7 +9,7 @@ import * as Scope from "effect/Scope"
 import { parseLocation, STORE_FILE } from "./location.ts"
 import type { Store, StoreOption, StoreOptions } from "./types.ts"
 
-const DEFAULT_LIMITS = { timeoutMs: 5000, connections: 16, sweepIntervalMs: 60_000 }
+const DEFAULT_LIMITS = { timeoutMs: 5000, maxConnections: 16, sweepIntervalMs: 60_000 }
 
 const opening = Effect.fnUntraced(function* (location: string, options: StoreOptions = {}) {
   checkOptions(options, [...Object.keys(DEFAULT_LIMITS), "create", "onError"], "The store")

@@ -4,7 +4,7 @@ import type { SqlClient } from "effect/sql/SqlClient"
 import { isSqlError } from "effect/sql/SqlError"
 import { bounded } from "./guard.ts"
 import type { Queries, Store } from "./types.ts"
-import { timedOut, unavailable } from "./unavailable.ts"
+import { unavailable } from "./unavailable.ts"
 
 /** Failures of the statement itself, which trying again will not mend. */
 const STATEMENT_FAULTS = new Set(["UniqueViolation", "ConstraintError", "SqlSyntaxError"])
@@ -17,7 +17,11 @@ function classify(error: unknown): unknown {
   return errcode === SQLITE_ERROR || /^(22|ERR_INVALID_ARG)/.test(code ?? "") ? error : unavailable(error)
 }
 
-export function plainFace(sql: SqlClient, timeoutMs: number): Pick<Store, "query" | "queries" | "transaction"> {
+export function plainFace(
+  sql: SqlClient,
+  transact: Store["transact"],
+  timeoutMs: number,
+): Pick<Store, "query" | "queries" | "transaction"> {
   const within = (context?: Context.Context<never>): Queries => ({
     async query<Result extends object>(text: TemplateStringsArray, ...values: readonly unknown[]) {
       if (!Array.isArray(text)) throw new TypeError("query is a tagged template: query`SELECT ...`.")
@@ -30,30 +34,11 @@ export function plainFace(sql: SqlClient, timeoutMs: number): Pick<Store, "query
   return {
     query: within().query,
     queries,
-    transaction<T>(work: (transaction: Queries) => Promise<T>) {
-      // The database's own steps are bounded; the work between them is not.
-      const stop = new AbortController()
-      let timer: NodeJS.Timeout | undefined
-      return new Promise<T>((resolve, reject) => {
-        const watch = () => {
-          timer = setTimeout(() => {
-            reject(timedOut(timeoutMs))
-            stop.abort()
-          }, timeoutMs)
-        }
-        const body = Effect.flatMap(queries, (transaction) => {
-          clearTimeout(timer)
-          return Effect.tryPromise({
-            try: () => Promise.resolve(transaction).then(work).finally(watch),
-            catch: (error) => error,
-          })
-        })
-        watch()
-        Effect.runPromise(Effect.mapError(sql.withTransaction(body), classify), { signal: stop.signal }).then(
-          resolve,
-          reject,
-        )
-      }).finally(() => clearTimeout(timer))
+    transaction(work) {
+      const body = Effect.flatMap(queries, (transaction) =>
+        Effect.tryPromise({ try: async () => work(transaction), catch: (error) => error }),
+      )
+      return Effect.runPromise(Effect.mapError(transact(body), classify))
     },
   }
 }

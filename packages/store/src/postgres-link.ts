@@ -21,8 +21,11 @@ export const postgresLink = Effect.fnUntraced(function* (
 ) {
   const origin = randomUUID()
   const started = yield* Deferred.make<void, unknown>()
+  let connected = true
+  let reconnectedAt = -Infinity
   const disconnected = (error: unknown) =>
     Effect.sync(() => {
+      connected = false
       onError("The store's bus lost its connection.", error)
       receiver.lost()
     })
@@ -30,7 +33,11 @@ export const postgresLink = Effect.fnUntraced(function* (
   const session = Effect.gen(function* () {
     const connection = yield* (yield* PgConnection.make(config)).pin
     const notifications = yield* bounded(connection.listen(CHANNEL), timeoutMs)
-    if (!(yield* Deferred.succeed(started, undefined))) receiver.lost()
+    if (!(yield* Deferred.succeed(started, undefined))) {
+      connected = true
+      reconnectedAt = performance.now()
+      receiver.lost()
+    }
     let parts = ""
     const hear = Effect.map(Queue.takeAll(notifications), (batch) => {
       for (const { payload } of batch) {
@@ -52,6 +59,7 @@ export const postgresLink = Effect.fnUntraced(function* (
   yield* Deferred.await(started)
 
   const link: Link = {
+    sinceOutageMs: () => (connected ? performance.now() - reconnectedAt : 0),
     send(text) {
       const encoded = Buffer.from(text).toString("base64")
       const count = Math.ceil(encoded.length / PART_CHARACTERS)

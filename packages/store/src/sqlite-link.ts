@@ -47,20 +47,20 @@ export const sqliteLink = Effect.fnUntraced(function* (file: string, { onError }
     }
   }
 
-  const link: Required<Link> = {
-    send: (text) =>
+  const link = {
+    send: (text: string) =>
       Effect.try(() => {
         const id = Number(insert.run(origin, text).lastInsertRowid)
         if (id % 256 === 0) trim.run(id - KEPT_BATCHES)
       }),
-    wanted(wanted) {
+    wanted(wanted: boolean) {
       clearInterval(timer)
       if (!wanted) return
       seen = undefined
       timer = setInterval(poll, POLL_MS).unref()
       poll()
     },
-  }
+  } satisfies Link
   yield* Effect.addFinalizer(() => Effect.sync(() => link.wanted(false)))
   return link
 })

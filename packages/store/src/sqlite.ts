@@ -19,6 +19,8 @@ const PRAGMAS = [
   "mmap_size = 2147418112",
 ]
 
+const compiler = Statement.makeCompilerSqlite()
+
 const LOCK_WAIT_MS = 60_000
 const SQLITE_BUSY = 5
 
@@ -53,7 +55,7 @@ const patientClient = Effect.fnUntraced(function* (raw: SqliteConnection) {
       isTransaction: raw.isTransaction,
     }),
     driver: "sqlite-node",
-    compiler: Statement.makeCompilerSqlite(),
+    compiler,
     spanAttributes: [["db.system.name", "sqlite"]],
     prepareTransactionControls: true,
     // Only the pause can be interrupted, so a transaction that began is always ended.
@@ -82,6 +84,7 @@ export const openDriver = Effect.fnUntraced(function* (file: string, settings: S
   createPrivately(busFile)
   const driver: Driver = {
     sql,
+    compiler,
     types: { dialect: "sqlite", bytes: "BLOB", serial: "INTEGER PRIMARY KEY AUTOINCREMENT" },
     now: "CAST(unixepoch('subsec') * 1000 AS INTEGER)",
     // Every transaction already holds the one write lock.

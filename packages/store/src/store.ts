@@ -10,6 +10,8 @@ import { createGuard, reasonOf } from "./guard.ts"
 import { describeLocation, type Location } from "./location.ts"
 import { migrate } from "./migrate.ts"
 import { plainFace } from "./plain.ts"
+import { createSqlThrough } from "./relayed.ts"
+import { createTransact } from "./transaction.ts"
 import type { Dialect, Store } from "./types.ts"
 
 type OpenDriver = (
@@ -43,6 +45,7 @@ export function makeStore(
     )
     const { sql } = driver
     const guard = createGuard(settings.timeoutMs)
+    const transact = createTransact(sql, settings)
     let closing: Promise<void> | undefined
     const store: Store = {
       dialect,
@@ -51,9 +54,12 @@ export function makeStore(
       now: sql.literal(`(${driver.now})`),
       bus: yield* connectBus(local, driver.link, guard, settings),
       guard,
+      transact,
+      sqlThrough: createSqlThrough(driver),
+      sinceOutageMs: driver.link.sinceOutageMs ?? (() => Infinity),
       migrate: (owner, migrations) => migrate(driver, location, owner, migrations),
       ...(yield* startExpiry(driver, guard, settings)),
-      ...plainFace(sql, settings.timeoutMs),
+      ...plainFace(sql, transact, settings.timeoutMs),
       ping: () => Effect.runPromise(Effect.asVoid(guard(sql`SELECT 1`))),
       close() {
         closing ??= Effect.runPromise(close)

@@ -13,7 +13,7 @@ export interface StoreOptions {
   /** How long `guard` and `query` wait for the database. Default: 5 seconds. */
   readonly timeoutMs?: number | undefined
   /** PostgreSQL connections in the pool. The bus has one more. Default: 16. */
-  readonly connections?: number | undefined
+  readonly maxConnections?: number | undefined
   /** How often expired rows are removed. Default: a minute. */
   readonly sweepIntervalMs?: number | undefined
   /** `false` refuses a SQLite file that does not exist. Default: `true`. */
@@ -68,6 +68,12 @@ export interface Store extends Queries {
     work: Effect.Effect<A, E, R>,
     options?: { readonly timeoutMs?: number | undefined },
   ): Effect.Effect<A, Exclude<E, SqlError> | Unavailable, R>
+  /** A transaction around work of any length. Only the wait for its start and for its commit is bounded. */
+  transact<A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E | SqlError | Unavailable, R>
+  /** A client without transactions for a library that runs statements by itself. Each passes through `around`. */
+  sqlThrough(around: <A>(statement: Effect.Effect<A, SqlError>) => Effect.Effect<A, unknown>): Effect.Effect<SqlClient>
+  /** How long ago this process last could not reach the database. Nobody could renew a lease then. */
+  sinceOutageMs(): number
 
   /** Commits when `work` resolves and rolls back when it rejects. Inside, use only the `query` that it is given. */
   transaction<T>(work: (transaction: Queries) => Promise<T>): Promise<T>

@@ -245,6 +245,18 @@ describe("when PostgreSQL fails", () => {
     await expect.poll(() => heard).toContainEqual({ during: true })
   })
 
+  test("long transactions leave connections for other statements", async () => {
+    const store = await open(await postgres.createDatabase(), { maxConnections: 4 })
+    const gate = Promise.withResolvers()
+    let begun = 0
+    const transactions = Array.from({ length: 6 }, () => store.transaction(() => ++begun && gate.promise))
+    await expect.poll(() => begun).toBeGreaterThanOrEqual(3)
+    expect(await store.query`SELECT 1 AS one`).toEqual([{ one: 1 }])
+    gate.resolve()
+    await Promise.all(transactions)
+    expect(begun).toBe(6)
+  })
+
   test("no message holds the password", async () => {
     const url = postgres.url.replace("postgres@", "nobody:hunter2@")
     const error = await openStore(`${url}?password=hunter2`).catch((thrown) => thrown)

@@ -23,7 +23,7 @@ export interface Outcome {
 }
 
 const PATIENCE_MS = 90_000
-const TRY_AGAIN = ["in_progress", "approval_required", "approval_spent", "timeout"]
+const TRY_AGAIN = ["in_progress", "approval_required", "approval_spent", "timeout", "interrupted"]
 
 const member = (value: unknown, key: string) => (isJsonObject(value) ? value[key] : undefined)
 const codeOf = (result: JsonObject) => member(member(result._meta, Meta.error), "code") as string | undefined

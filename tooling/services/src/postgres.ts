@@ -22,8 +22,8 @@ export interface Postgres {
   readonly port: number
   /** Makes an empty database and gives its address. */
   createDatabase(): Promise<string>
-  /** Ends the server and its connections, and keeps its data. */
-  stop(): Promise<void>
+  /** Ends the server and its connections, and keeps its data. `immediate` is a crash: the next start replays the log. */
+  stop(mode?: "fast" | "immediate"): Promise<void>
   /** Starts it again on the same port. */
   start(): Promise<void>
   /** Ends it and removes its data. */
@@ -106,7 +106,7 @@ export async function startPostgres({ durable = false, settings }: PostgresOptio
       return address(name)
     },
     start,
-    stop: () => end("SIGINT"),
+    stop: (mode) => end(mode === "immediate" ? "SIGQUIT" : "SIGINT"),
     async close() {
       await end("SIGQUIT")
       await rm(data, { recursive: true, force: true })

@@ -10,6 +10,8 @@ export interface Relay {
   thaw(): void
   /** Drops the connections that are open now. */
   cut(): void
+  /** The connections that are open now never carry a byte again, as after a failover. New ones work. */
+  strand(): void
   close(): Promise<void>
 }
 
@@ -52,6 +54,9 @@ export async function startRelay(target: string): Promise<Relay> {
       for (const socket of sockets) socket.resume()
     },
     cut,
+    strand() {
+      for (const socket of sockets) socket.removeAllListeners("data").resume()
+    },
     async close() {
       server.close()
       cut()

@@ -1,0 +1,41 @@
+import type { Unavailable } from "@bulkhead-mcp/core"
+import type * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Semaphore from "effect/Semaphore"
+import type { SqlClient } from "effect/sql/SqlClient"
+import type { SqlError } from "effect/sql/SqlError"
+import type { Settings } from "./driver.ts"
+import type { Store } from "./types.ts"
+import { timedOut } from "./unavailable.ts"
+
+/** The rest of the pool stays free for guards: a lease that cannot be renewed would read as a crash. */
+const POOL_SHARE = 0.75
+
+export function createTransact(sql: SqlClient, { timeoutMs, maxConnections }: Settings): Store["transact"] {
+  const turns = Semaphore.makeUnsafe(Math.max(1, Math.floor(maxConnections * POOL_SHARE)))
+
+  // In a fiber of its own, because nothing interrupts a COMMIT or a ROLLBACK that gets no answer.
+  return <A, E, R>(work: Effect.Effect<A, E, R>) =>
+    Effect.contextWith((context: Context.Context<R>) =>
+      Effect.callback<A, E | SqlError | Unavailable>((resume) => {
+        let timer: NodeJS.Timeout | undefined
+        const watch = () => {
+          timer = setTimeout(() => {
+            resume(Effect.fail(timedOut(timeoutMs)))
+            fiber.interruptUnsafe()
+          }, timeoutMs)
+        }
+        const unwatched = Effect.suspend(() => {
+          clearTimeout(timer)
+          return Effect.ensuring(work, Effect.sync(watch))
+        })
+        watch()
+        const fiber = Effect.runForkWith(context)(turns.withPermit(sql.withTransaction(unwatched)))
+        fiber.addObserver((exit) => {
+          clearTimeout(timer)
+          resume(exit)
+        })
+        return Effect.sync(() => fiber.interruptUnsafe())
+      }),
+    )
+}
