@@ -24,8 +24,8 @@ export interface Claim {
   readonly request: string
 }
 
-/** Work that has been done is worth waiting out a short outage for. */
-const patiently = Effect.retry({ times: 6, schedule: Schedule.exponential(100) })
+/** A worker waits out an outage. If it gave up, what it knows to be done, or not begun, would end as unknown. */
+const patiently = Effect.retry(Schedule.upTo(Schedule.spaced(500), { duration: "1 hour" }))
 
 export type Claims = Effect.Success<ReturnType<typeof openClaims>>
 
@@ -36,16 +36,17 @@ export const openClaims = Effect.fnUntraced(function* ({ store, signals, seal, o
   const locked = sql.literal(store.dialect === "postgres" ? "FOR SHARE OF bulkhead_tasks" : "")
 
   /** A job of an earlier turn or attempt has been overtaken, and claims nothing. */
-  const claim = yield* batched((jobs: readonly (Job & { readonly attempt: number })[]) => {
-    const rows = jobs.map(({ id, turn, attempt }) => [id, turn, attempt, randomUUID()])
-    const update = sql<Claim>`WITH job (job_id, job_turn, job_attempt, job_claim) AS (VALUES ${valueRows(sql, rows)})
+  const claimAll = yield* batched(
+    (rows: readonly (readonly [id: string, turn: number, attempt: number, claim: string])[]) => {
+      const update = sql<Claim>`WITH job (job_id, job_turn, job_attempt, job_claim) AS (VALUES ${valueRows(sql, rows)})
       UPDATE bulkhead_tasks
       SET claim = job_claim, attempt = job_attempt, runs = runs + 1,
-        cut_off = CASE WHEN claim IS NULL THEN cut_off ELSE 1 END
+        cut_off = CASE WHEN claim IS NULL OR claim = job_claim THEN cut_off ELSE 1 END
       FROM job WHERE id = job_id AND turn = job_turn AND attempt <= job_attempt AND stage = 'queued'
       RETURNING id, claim, tenant, tool, runs, cut_off, expires_at, input, request`
-    return Effect.map(guard(update), (claimed) => rows.map((row) => claimed.find((each) => each.claim === row[3])))
-  })
+      return Effect.map(guard(update), (claimed) => rows.map((row) => claimed.find((each) => each.claim === row[3])))
+    },
+  )
 
   // The claim stays in the row, so that a second try after a lost answer finds its own work.
   const finishAll = yield* batched((endings: readonly (readonly [Claim, Ending, hasSteps: boolean])[]) => {
@@ -63,7 +64,7 @@ export const openClaims = Effect.fnUntraced(function* ({ store, signals, seal, o
         revision = revision + 1, updated_at = ${Date.now()}
       FROM ended WHERE id = end_id AND claim = end_claim RETURNING claim`
     return Effect.gen(function* () {
-      const written = new Set((yield* patiently(guard(update))).map((row) => row.claim))
+      const written = new Set((yield* guard(update)).map((row) => row.claim))
       const stepped = endings.flatMap(([each, , hasSteps]) => (hasSteps && written.has(each.claim) ? each.id : []))
       // Whatever stays behind goes when the task expires.
       if (stepped.length > 0) yield* Effect.ignore(guard(forgetSteps(stepped)))
@@ -80,9 +81,7 @@ export const openClaims = Effect.fnUntraced(function* ({ store, signals, seal, o
       SELECT id, step, claim, checkpoint FROM saved, bulkhead_tasks
       WHERE id = task_id AND claim = task_claim AND status = 'working' ${locked}
       ON CONFLICT (task_id, step) DO UPDATE SET claim = excluded.claim, checkpoint = excluded.checkpoint RETURNING claim`
-      return Effect.map(patiently(guard(upsert)), (written) =>
-        rows.map(([, held]) => written.some((row) => row.claim === held)),
-      )
+      return Effect.map(guard(upsert), (written) => rows.map(([, held]) => written.some((row) => row.claim === held)))
     },
   )
 
@@ -92,10 +91,10 @@ export const openClaims = Effect.fnUntraced(function* ({ store, signals, seal, o
   }
 
   return {
-    claim,
+    claim: ({ id, turn }: Job, attempt: number) => patiently(claimAll([id, turn, attempt, randomUUID()])),
 
     finish: (task: Claim, ending: Ending, hasSteps: boolean) =>
-      Effect.map(finishAll([task, ending, hasSteps]), (written) => announced(task, written)),
+      Effect.map(patiently(finishAll([task, ending, hasSteps])), (written) => announced(task, written)),
 
     isHeld: yield* batched((tasks: readonly Claim[]) =>
       Effect.map(
@@ -110,12 +109,12 @@ export const openClaims = Effect.fnUntraced(function* ({ store, signals, seal, o
 
     checkpoints: ({ id }: Claim) =>
       Effect.map(
-        guard(sql<{ checkpoint: string }>`SELECT checkpoint FROM bulkhead_task_steps WHERE task_id = ${id}`),
+        patiently(guard(sql<{ checkpoint: string }>`SELECT checkpoint FROM bulkhead_task_steps WHERE task_id = ${id}`)),
         (rows) => new Map(rows.map((row) => open<[name: string, Checkpoint]>(id, "step", row.checkpoint))),
       ),
 
     save: (task: Claim, name: string, checkpoint: Checkpoint) =>
-      saveAll([task.id, task.claim, digest([task.id, name]), seal(task.id, "step", [name, checkpoint])]),
+      patiently(saveAll([task.id, task.claim, digest([task.id, name]), seal(task.id, "step", [name, checkpoint])])),
 
     say: (task: Claim, message: string) =>
       Effect.map(
@@ -134,6 +133,6 @@ export const openClaims = Effect.fnUntraced(function* ({ store, signals, seal, o
     },
 
     /** Gives the claim back at a point from which it is safe to go on. */
-    release: (task: Claim) => guard(sql`UPDATE bulkhead_tasks SET claim = NULL WHERE ${held(task)}`),
+    release: (task: Claim) => patiently(guard(sql`UPDATE bulkhead_tasks SET claim = NULL WHERE ${held(task)}`)),
   }
 })

@@ -33,7 +33,7 @@ export interface Circumstances {
   readonly input: Input
   readonly checkpointBytes: number
   /** Resolves to false if the claim has been lost. */
-  save(name: string, checkpoint: Checkpoint): Promise<boolean>
+  save(name: string, checkpoint: Checkpoint, signal: AbortSignal): Promise<boolean>
   status(message: string): void
 }
 
@@ -148,7 +148,7 @@ export class Execution {
   async #save(name: string, checkpoint: Checkpoint): Promise<void> {
     this.#hasSteps = true
     try {
-      if (!this.#over && !(await this.#given.save(name, checkpoint))) this.halt({ why: "lost" })
+      if (!this.#over && !(await this.#given.save(name, checkpoint, this.lifetime.signal))) this.halt({ why: "lost" })
     } catch (cause) {
       this.halt({ why: "broken", cause })
     }

@@ -1,6 +1,6 @@
 // Effect's persisted queue, which gives jobs their leases and retries. A job names a task and holds none of its data.
 import type { Host } from "@bulkhead-mcp/core"
-import type { Migration } from "@bulkhead-mcp/store"
+import type { Migration, Store } from "@bulkhead-mcp/store"
 import { valueRows } from "@bulkhead-mcp/store"
 import * as Cause from "effect/Cause"
 import * as Duration from "effect/Duration"
@@ -30,6 +30,27 @@ const libraryMigrations =
       }
     }).pipe(Effect.provideService(SqlClient, sql))
 
+/**
+ * The library waits for a lost connection for ever, so its statements get a time limit. And since no worker could
+ * renew a lease during an outage, every lease starts afresh before the first statement after one.
+ */
+function outageGuard({ sql, guard }: Store, name: string) {
+  const renewAll = sql`UPDATE ${sql(tableName)} SET acquired_at = CURRENT_TIMESTAMP
+    WHERE queue_name = ${name} AND state = 'pending' AND acquired_at IS NOT NULL`
+  let failed = false
+  const renewed = Effect.map(renewAll, () => {
+    failed = false
+  })
+  const noteFailure = Effect.sync(() => {
+    failed = true
+  })
+  return <A, E>(statement: Effect.Effect<A, E>) =>
+    Effect.tapError(
+      guard(Effect.suspend((): Effect.Effect<A, unknown> => (failed ? Effect.andThen(renewed, statement) : statement))),
+      () => noteFailure,
+    )
+}
+
 export type Queue = Effect.Success<ReturnType<typeof openQueue>>
 
 export const openQueue = Effect.fnUntraced(function* (
@@ -48,7 +69,7 @@ export const openQueue = Effect.fnUntraced(function* (
     pollInterval: Math.min(limits.leaseMs / 4, 1000),
     lockExpiration: limits.leaseMs,
     lockRefreshInterval: limits.leaseMs / 4,
-  }).pipe(Effect.provideService(SqlClient, store.sql), logging)
+  }).pipe(Effect.provideServiceEffect(SqlClient, store.sqlThrough(outageGuard(store, name))), logging)
 
   const { sql } = store
   const taking = {

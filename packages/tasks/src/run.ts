@@ -120,7 +120,7 @@ const execute = Effect.fnUntraced(function* (place: Workplace, task: Claim, requ
     checkpoints,
     input,
     checkpointBytes: host.limits.resultBytes,
-    save: (name, checkpoint) => Effect.runPromise(claims.save(task, name, checkpoint)),
+    save: (name, checkpoint, signal) => Effect.runPromise(claims.save(task, name, checkpoint), { signal }),
     status,
   })
   const call = new Call({

@@ -18,6 +18,13 @@ interface Load {
   parked: number
 }
 
+/** The key was committed with the task or not at all, so a repeat finds out which. */
+function safeToResend(error: Unavailable | Unfinished) {
+  if (error._tag === "Unavailable") return error
+  const message = "The database did not confirm the task. It is safe to send the call again with the same key."
+  return new Unfinished({ code: "interrupted", message })
+}
+
 export type Scheduler = Effect.Success<ReturnType<typeof openScheduler>>
 
 export const openScheduler = Effect.fnUntraced(function* (
@@ -135,7 +142,7 @@ export const openScheduler = Effect.fnUntraced(function* (
     reconsider,
 
     create: (task: NewTask): Effect.Effect<void, Unavailable | Unfinished | RateLimited> =>
-      Effect.flatMap(insertAll(task), (stage) => {
+      Effect.flatMap(task.key ? Effect.mapError(insertAll(task), safeToResend) : insertAll(task), (stage) => {
         // A task that ended during the transaction could not see this one waiting.
         if (stage === "held") reconsider(task.tenant)
         if (stage) return Effect.void

@@ -47,14 +47,21 @@ function checkNames(catalog: Catalog, { tools }: Settings, ownTools: readonly To
   }
 }
 
+/** Whoever may use one of these tools. Where one is open to all, so is the result. */
+const anyOf = (tools: readonly ToolEntry[], key: "roles" | "tenants") =>
+  tools.every(({ policy }) => policy[key]) ? [...new Set(tools.flatMap(({ policy }) => policy[key] ?? []))] : undefined
+
 function withFallback(inner: Service, settingsOf: SettingsOf, ownTools: readonly ToolEntry[]): Service["catalog"] {
   const widen = memoise(allowingHandle)
   const fallsBack = (entry: ToolEntry) => settingsOf(entry) !== undefined && settingsOf(entry)?.fallback !== false
   const extended = memoise((catalog: Catalog) => {
-    if (!catalog.of("tool").some(fallsBack)) return Effect.succeed(catalog)
+    const starters = catalog.of("tool").filter(fallsBack)
+    if (starters.length === 0) return Effect.succeed(catalog)
+    const audience = { roles: anyOf(starters, "roles"), tenants: anyOf(starters, "tenants") }
+    const helpers = ownTools.map((tool) => ({ ...tool, policy: { ...tool.policy, ...audience } }))
     const clashing = new Set<unknown>(ownTools.map(({ name }) => catalog.get("tool", name)))
     const { entries } = catalog.map((entry) => (entry.kind === "tool" && fallsBack(entry) ? widen(entry) : entry))
-    return Effect.succeed(new Catalog([...entries.filter((_, at) => !clashing.has(catalog.entries[at])), ...ownTools]))
+    return Effect.succeed(new Catalog([...entries.filter((_, at) => !clashing.has(catalog.entries[at])), ...helpers]))
   })
   return (caller) => Effect.flatMapEager(inner.catalog(caller), extended)
 }

@@ -41,7 +41,7 @@ export const runWorker = Effect.fnUntraced(function* (
   }
 
   const work = Effect.fnUntraced(function* (job: Job, attempt: number) {
-    const task = yield* claims.claim({ ...job, attempt })
+    const task = yield* claims.claim(job, attempt)
     if (!task || task.expires_at <= Date.now()) return
     yield* runTask(place, task, attempt)
     scheduler.reconsider(task.tenant)
@@ -69,7 +69,7 @@ export const runWorker = Effect.fnUntraced(function* (
 
   const queued = Latch.makeUnsafe()
   records.signals.onQueued(() => busy.size < concurrency && queued.openUnsafe())
-  const wakeOnce = Effect.andThen(queued.close, Effect.ignore(records.store.guard(queue.wake)))
+  const wakeOnce = Effect.andThen(queued.close, Effect.ignore(queue.wake))
   yield* Effect.forkScoped(Effect.forever(queued.whenOpen(wakeOnce)))
 
   const slots = Array.from({ length: concurrency }, (_, slot) => slot)
