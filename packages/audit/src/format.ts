@@ -84,8 +84,12 @@ export const WRITER = String.raw`\d{8}T\d{6}Z-[\da-f]{12}`
 export const newWriter = (): string =>
   `${new Date().toISOString().replace(/[-:]|\.\d+/g, "")}-${randomBytes(6).toString("hex")}`
 
-export const recordLine = (time: string, writer: string, seq: number, members: string): string =>
-  `{"time":"${time}","writer":"${writer}","seq":${seq},${members}}`
+/** V8 keeps a joined string as its pieces, and visits each at every write. This makes it one piece. */
+export const flat = (text: string): string => Buffer.from(text).toString()
+
+/** A record's line up to its number. The same for all of one millisecond. */
+export const recordHead = (time: string, writer: string): string =>
+  flat(`{"time":"${time}","writer":"${writer}","seq":`)
 
 /** Reads the start of a record's line, which is several times faster than parsing it. */
 export const RECORD_START = /^\{"time":"([^"]{24})","writer":"[^"]*","seq":(\d+),/

@@ -1,4 +1,5 @@
-import { readFileSync } from "node:fs"
+import { readFileSync, statSync, writeFileSync } from "node:fs"
+import { open } from "node:fs/promises"
 import { join } from "node:path"
 import { defineServer, defineTool } from "@bulkhead-mcp/core"
 import { startPostgres } from "@bulkhead-mcp/services"
@@ -8,7 +9,7 @@ import * as Effect from "effect/Effect"
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest"
 import { Audit, audit, fileSink, openAuditLog, openAuditReader } from "../src/index.ts"
 import { storeSink } from "../src/store.ts"
-import { folder, keys, recordsIn, verified, writeBlocks } from "./support.ts"
+import { filesIn, folder, keys, recordsIn, verified, writeBlocks } from "./support.ts"
 
 let postgres
 beforeAll(async () => {
@@ -117,6 +118,25 @@ test("with the database down a write does not run, and the audit recovers by its
   expect((await recordsIn({ sink }, { type: "call" })).map(({ outcome }) => outcome)).toEqual(["refused", "ok"])
   expect((await verified({ sink })).ok).toBe(true)
 }, 60_000)
+
+test("records that a failed sync dropped are written again", async () => {
+  const directory = folder()
+  const log = await openAuditLog({ name: "shop", keys, directory, onError() {} })
+  await log.commit({ type: "sale", user: "first" })
+  const [file] = filesIn(directory)
+  const synced = readFileSync(file)
+  await using handle = await open(file)
+  const failure = vi.spyOn(Object.getPrototypeOf(handle), "datasync").mockImplementationOnce(async () => {
+    writeFileSync(file, Buffer.concat([synced], statSync(file).size))
+    throw new Error("EIO")
+  })
+  onTestFinished(() => failure.mockRestore())
+
+  await expect(log.commit({ type: "sale", user: "second" })).rejects.toMatchObject({ _tag: "Unavailable" })
+  await log.close()
+  expect((await verified({ directory })).findings).toEqual([])
+  expect((await recordsIn({ directory }, { type: "sale" })).map(({ user }) => user)).toEqual(["first", "second"])
+})
 
 test("a store in format 1 still opens, verifies and takes more", async () => {
   const store = await openStore(await stores.sqlite())

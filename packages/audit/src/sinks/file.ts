@@ -21,6 +21,27 @@ interface Segment {
   size: number
   /** A failed write may have left something past `size`. */
   torn: boolean
+  /** The end of the file, from the last sync on. */
+  unsynced: Buffer[]
+  /** After a failed sync the system may drop what was unsynced, and let the next one succeed. */
+  dropped: boolean
+}
+
+const lengthOf = (buffers: readonly Buffer[]) => buffers.reduce((sum, bytes) => sum + bytes.length, 0)
+
+async function writeAll({ handle }: Segment, buffers: Buffer[], position: number) {
+  const { bytesWritten } = await handle.writev(buffers, position)
+  const length = lengthOf(buffers)
+  if (bytesWritten < length) throw new Error(`Only ${bytesWritten} of ${length} bytes were written. Is the disk full?`)
+}
+
+async function syncSegment(segment: Segment) {
+  const { handle, size, unsynced, dropped } = segment
+  if (dropped) await writeAll(segment, unsynced, size - lengthOf(unsynced))
+  segment.dropped = unsynced.length > 0
+  await handle.datasync()
+  segment.dropped = false
+  segment.unsynced = []
 }
 
 /** A new name survives a power cut only once its folder is synced. Windows neither needs nor allows that. */
@@ -50,14 +71,14 @@ function openFiles(directory: string, fileBytes: number): OpenSink & { close(): 
       // Writes to a file that was deleted or emptied would succeed, and be lost or follow a hole.
       const found = await handle.stat()
       if (found.nlink > 0 && found.size === size && size < fileBytes && Date.now() - begunMs < DAY_MS) return segment
-      await handle.datasync()
+      await syncSegment(segment)
       await close()
     }
     await makeFolder()
     const handle = await open(join(directory, segmentFile(writer, segments + 1)), "wx", 0o600)
     segments++
     folderSynced = false
-    segment = { handle, begunMs: Date.now(), size: 0, torn: false }
+    segment = { handle, begunMs: Date.now(), size: 0, torn: false, unsynced: [], dropped: false }
     return segment
   }
 
@@ -68,17 +89,15 @@ function openFiles(directory: string, fileBytes: number): OpenSink & { close(): 
     async append(writer: string, blocks: readonly Block[]) {
       const file = await currentSegment(writer)
       const buffers = blocks.map(({ bytes }) => bytes)
-      const length = buffers.reduce((sum, bytes) => sum + bytes.length, 0)
       file.torn = true
-      const { bytesWritten } = await file.handle.writev(buffers, file.size)
-      if (bytesWritten < length)
-        throw new Error(`Only ${bytesWritten} of ${length} bytes fit into ${directory}. Is the disk full?`)
-      file.size += length
+      await writeAll(file, buffers, file.size)
+      file.size += lengthOf(buffers)
+      for (const bytes of buffers) file.unsynced.push(bytes)
       file.torn = false
     },
 
     async sync() {
-      await segment?.handle.datasync()
+      if (segment) await syncSegment(segment)
       if (!folderSynced) await syncFolder(directory)
       folderSynced = true
     },

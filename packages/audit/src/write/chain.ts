@@ -1,5 +1,5 @@
 import { crc32 } from "node:zlib"
-import { BLOCK_RECORDS, type Keys, newWriter, recordLine, sha256, sign } from "../format.ts"
+import { BLOCK_RECORDS, type Keys, newWriter, recordHead, sha256, sign } from "../format.ts"
 import type { Block } from "../sinks/sink.ts"
 
 /** The end of a chain at one moment. */
@@ -25,7 +25,7 @@ export class ChainBuilder {
   readonly #sums = Buffer.allocUnsafeSlow(4 * BLOCK_RECORDS)
   #fromMs = 0
   #nowMs = 0
-  #now = ""
+  #head = ""
 
   constructor(keys: Keys) {
     this.#keys = keys
@@ -40,10 +40,10 @@ export class ChainBuilder {
     const nowMs = Date.now()
     if (nowMs > this.#nowMs) {
       this.#nowMs = nowMs
-      this.#now = new Date(nowMs).toISOString()
+      this.#head = recordHead(new Date(nowMs).toISOString(), this.writer)
     }
     if (this.#count === 0) this.#fromMs = this.#nowMs
-    const line = recordLine(this.#now, this.writer, this.seq + 1, members)
+    const line = `${this.#head}${this.seq + 1},${members}}`
     const start = this.#length
     // No character takes more than three bytes.
     const most = start + 3 * line.length + 1

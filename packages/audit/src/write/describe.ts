@@ -14,6 +14,7 @@ import {
   targetOf,
 } from "@bulkhead-mcp/core"
 import { redact, redactFor } from "@bulkhead-mcp/redaction"
+import { flat } from "../format.ts"
 import { clip } from "./clip.ts"
 import { boundedMember, membersOf, safeJson } from "./encode.ts"
 
@@ -24,9 +25,8 @@ const READ_LENGTH = 2 ** 16
 
 const member = (name: string, value: string | undefined) => (value === undefined ? "" : `,"${name}":${safeJson(value)}`)
 
-const who = memoise(
-  ({ issuer, subject, tenant, clientId, scopes }: Principal) =>
-    `,${membersOf(redact({ issuer, user: subject, tenant, client: clientId, scopes }))}`,
+const who = memoise(({ issuer, subject, tenant, clientId, scopes }: Principal) =>
+  flat(`,${membersOf(redact({ issuer, user: subject, tenant, client: clientId, scopes }))}`),
 )
 
 /** Remembers the last answer, which is mostly the next one too. */
@@ -35,7 +35,7 @@ function likeLast(name: string) {
   let encoded = ""
   return (value: string | undefined) => {
     if (value !== last)
-      encoded = member(name, value === undefined ? value : excerpt(redact(clip(value, READ_LENGTH) as string)))
+      encoded = flat(member(name, value === undefined ? value : excerpt(redact(clip(value, READ_LENGTH) as string))))
     last = value
     return encoded
   }
@@ -45,7 +45,16 @@ const [transportOf, addressOf, methodOf] = [likeLast("transport"), likeLast("add
 const where = ({ transport, address }: Peer) => transportOf(transport) + addressOf(address)
 
 const policyOf = memoise(({ policy }: Entry) => member("risk", policy.risk) + member("backend", policy.backend))
-const namedEntry = memoise((entry: Entry) => member("target", redact(entry.name)) + policyOf(entry))
+const namedEntry = memoise((entry: Entry) => flat(member("target", redact(entry.name)) + policyOf(entry)))
+
+const formatDuration = (hundredths: number) => `,"durationMs":${hundredths / 100}`
+/** Printing a fraction is slow, and only quick calls would notice. */
+const QUICK_DURATIONS = Array.from({ length: 200 }, (_, hundredths) => flat(formatDuration(hundredths)))
+
+function durationMember(durationMs: number): string {
+  const hundredths = Math.round(durationMs * 100)
+  return QUICK_DURATIONS[hundredths] ?? formatDuration(hundredths)
+}
 
 function traceOf({ meta: { traceparent } }: Call): string {
   return typeof traceparent === "string" && TRACEPARENT.test(traceparent)
@@ -67,7 +76,7 @@ export interface Describer {
 
 export function createDescriber(host: Host, limit: number): Describer {
   const server = member("server", host.info.name)
-  const callStart = `"type":"call"${server}`
+  const callStart = flat(`"type":"call"${server}`)
   const room = Math.max(READ_LENGTH, 2 * limit)
   const clean = (text: string) => redactFor(host, clip(text, READ_LENGTH) as string)
 
@@ -109,7 +118,7 @@ export function createDescriber(host: Host, limit: number): Describer {
     intent: (described) => `"type":"intent"${server}${described}`,
 
     ended(described, { status, code, error }, durationMs, intent) {
-      const end = `,"durationMs":${Math.round(durationMs * 100) / 100}${intent === undefined ? "" : `,"intent":${intent}`}`
+      const end = `${durationMember(durationMs)}${intent === undefined ? "" : `,"intent":${intent}`}`
       if (status === "ok") return `${callStart}${described},"decision":"allowed","outcome":"ok"${end}`
       const refused = status === "refused"
       // Only a refusal's message is ours. Any other may quote the backend's answer.

@@ -18,7 +18,7 @@ import { createDescriber } from "./describe.ts"
 import { membersOf } from "./encode.ts"
 import { Allowance, Tally } from "./flood.ts"
 import type { AuditLimits } from "./open.ts"
-import type { Trail } from "./trail.ts"
+import { type Trail, unavailable } from "./trail.ts"
 
 type Answer = Effect.Effect<Result, CallError>
 
@@ -93,6 +93,8 @@ export function createRecorder(trail: Trail, host: Host, { argumentsLength, anon
     recordIntent(inner, call) {
       if (!isWrite(call)) return inner.handle(call)
       return Effect.suspend(() => {
+        // The trail retries by itself. An intent would only use up the buffer that reads need.
+        if (trail.down) return Effect.fail(unavailable())
         const allowance = allowanceOf(call.principal, false)
         if (allowance?.open === false) {
           const message = "Callers who are not signed in have used up their share of the audit, so nothing was done."

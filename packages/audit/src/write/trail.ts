@@ -17,7 +17,7 @@ const RETRY_MS = 500
 /** This much is written without waiting for the timer. */
 const BATCH_BYTES = 512 * 1024
 
-const unavailable = (cause: unknown) =>
+export const unavailable = (cause?: unknown): Unavailable =>
   new Unavailable({ message: "The audit cannot be written, so nothing was done. Try again later.", cause })
 
 /** One writer's way to its sinks: batches, one sync for all who wait, checkpoints, and retries through an outage. */
