@@ -1,4 +1,5 @@
 import { approval } from "@bulkhead-mcp/approval"
+import { audit } from "@bulkhead-mcp/audit"
 import { defineServer, type Server } from "@bulkhead-mcp/core"
 import { idempotency } from "@bulkhead-mcp/idempotency"
 import { redaction } from "@bulkhead-mcp/redaction"
@@ -40,6 +41,6 @@ export function createFileServer(options: FileServerOptions): Server {
     tools: [...reading, ...writing].map((tool) => tool(folders)),
     resources: [fileResource(folders)],
     prompts: [reviewFile(folders)],
-    use: [redaction(), writeGuards],
+    use: [audit(), redaction(), writeGuards],
   })
 }

@@ -5,6 +5,7 @@ import { existsSync } from "node:fs"
 import { request } from "node:http"
 import { text } from "node:stream/consumers"
 import { pathToFileURL } from "node:url"
+import { auditOf } from "@bulkhead-mcp/audit"
 import { commandOf, connect, connectLegacy, startServer, textOf } from "@bulkhead-mcp/tour"
 import { schemaDrift } from "@bulkhead-mcp/tour/schemas"
 import { serveHttp } from "@bulkhead-mcp/transport-http"
@@ -68,6 +69,22 @@ test.each([
   expect([questions, existsSync(folder.at(path))]).toEqual(
     canAsk ? [[expect.stringContaining(path)], false] : [[], true],
   )
+})
+
+test("every call is on record, refusals too, with no secret and nothing that was read", async () => {
+  const { call, refusal, running } = await share({ "a.md": "what was read" })
+  await call("read", { path: "a.md" })
+  await call("write", { path: "b.md", content: `token: ${TOKEN}` })
+  await refusal("read", { path: "../outside/private.txt" })
+  const latest = async () => (await auditOf(running.endpoint.host).query({ type: "call", limit: 3 })).records
+  await expect
+    .poll(async () => (await latest()).map(({ target, outcome, arguments: { path } }) => [target, path, outcome]))
+    .toEqual([
+      ["files_read", "../outside/private.txt", "tool_error"],
+      ["files_write", "b.md", "ok"],
+      ["files_read", "a.md", "ok"],
+    ])
+  expect(JSON.stringify(await latest())).not.toMatch(new RegExp(`${TOKEN}|what was read`))
 })
 
 test("schemas/ is what the server lists", async () => {

@@ -54,6 +54,8 @@ export function load(real: string): Stored {
   )
 }
 
+export const statsOf = (real: string): fs.BigIntStats => atFile(real, (path) => fs.lstatSync(path, { bigint: true }))
+
 export const readFolder = (real: string): fs.Dirent[] =>
   inFolder(real, (pinned) => fs.readdirSync(pinned, { withFileTypes: true }))
 

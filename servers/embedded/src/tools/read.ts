@@ -1,10 +1,8 @@
 import { defineTool } from "@bulkhead-mcp/core"
 import * as z from "zod"
 import { errorsOf, failure, PATH_ERRORS } from "../errors.ts"
-import { openDocument } from "../files/document.ts"
-import { decode } from "../files/encoding.ts"
 import type { Folders } from "../files/folders.ts"
-import { viewOf } from "../files/view.ts"
+import { type Lines, showFile } from "../files/shown.ts"
 import { limits } from "../policy.ts"
 import { path } from "./arguments.ts"
 
@@ -22,26 +20,18 @@ const output = z.object({
     .describe("The arguments that read on from here. Absent at the end of the file"),
 })
 
-/** Where the line begins that lies `count` lines after `from`, or the end of the text. */
-function skipLines(text: string, from: number, count: number): number {
-  let at = from
-  for (let skipped = 0; skipped < count && at < text.length; skipped++) at = text.indexOf("\n", at) + 1 || text.length
-  return at
-}
-
 const countLineEnds = (text: string) => text.length - text.replaceAll("\n", "").length
 
-function pageOf(view: string, startLine: number, startColumn: number, lineCount: number) {
-  const total = countLineEnds(view) + (view === "" || view.endsWith("\n") ? 0 : 1)
+function pageOf(lines: Lines, startLine: number, startColumn: number, lineCount: number) {
+  const { text: view, count: total } = lines
   if (startLine > Math.max(total, 1)) throw failure("past_end", `The file has ${total} lines.`)
-  const lineStart = skipLines(view, 0, startLine - 1)
-  const start = lineStart + startColumn - 1
-  if (startColumn > 1 && start >= skipLines(view, lineStart, 1)) throw failure("past_end", "The line is shorter.")
+  const start = lines.startOf(startLine) + startColumn - 1
+  if (startColumn > 1 && start >= lines.startOf(startLine + 1)) throw failure("past_end", "The line is shorter.")
 
-  let end = skipLines(view, start, lineCount)
+  let end = lines.startOf(startLine + lineCount)
   if (end - start > limits.pageCharacters) {
     const most = start + limits.pageCharacters
-    const lastLineStart = view.lastIndexOf("\n", most - 1) + 1
+    const lastLineStart = start + view.slice(start, most).lastIndexOf("\n") + 1
     const splitsPair = (view.codePointAt(most - 1) ?? 0) > 0xffff
     end = lastLineStart > start ? lastLineStart : most - Number(splitsPair)
   }
@@ -76,12 +66,9 @@ export const readFile = (folders: Folders) =>
     errors: { ...PATH_ERRORS, ...errorsOf("past_end") },
     run(args, call) {
       const { real } = folders.locate(args.path)
-      const { bytes, stats, version } = openDocument(call.host, real)
-      const file = { path: folders.show(real), version, size: Number(stats.size) }
-      const decoded = bytes && decode(bytes)
-      if (!decoded) return { ...file, format: bytes ? ("binary" as const) : ("too_large" as const) }
-      const page = pageOf(viewOf(decoded.text), args.start_line, args.start_column, args.line_count)
-      return { ...file, format: decoded.encoding, ...page }
+      const { lines, ...file } = showFile(call.host, real)
+      const page = lines && pageOf(lines, args.start_line, args.start_column, args.line_count)
+      return { path: folders.show(real), ...file, ...page }
     },
     render,
   })

@@ -3,10 +3,8 @@ import * as z from "zod"
 import { errorsOf, failure, PATH_ERRORS, unless } from "../errors.ts"
 import { bounded } from "../files/bounded.ts"
 import { pager } from "../files/cursor.ts"
-import { load } from "../files/disk.ts"
-import { decode } from "../files/encoding.ts"
 import type { Folders } from "../files/folders.ts"
-import { viewOf } from "../files/view.ts"
+import { type Lines, showFile } from "../files/shown.ts"
 import { walk } from "../files/walk.ts"
 import { limits } from "../policy.ts"
 import { cursor, glob, nextPage, path } from "./arguments.ts"
@@ -32,12 +30,13 @@ function around(line: string, at: number): string {
   return `${start > 0 ? "…" : ""}${line.slice(start, end).toWellFormed()}${end < line.length ? "…" : ""}`
 }
 
+/** `view` begins with the line `firstLine`. */
 function findLines(view: string, pattern: RegExp, firstLine: number, most: number) {
   const found = []
-  for (let start = 0, line = 1; start < view.length && found.length < most; line++) {
+  for (let start = 0, line = firstLine; start < view.length && found.length < most; line++) {
     const lineEnd = view.indexOf("\n", start)
     const text = view.slice(start, lineEnd === -1 ? undefined : lineEnd)
-    const at = line < firstLine ? -1 : text.search(pattern)
+    const at = text.search(pattern)
     if (at !== -1) found.push({ line, column: at + 1, text: around(text, at) })
     start += text.length + 1
   }
@@ -77,7 +76,8 @@ export const searchFiles = (folders: Folders) =>
       const skipped: string[] = []
       let line: number | undefined
 
-      function searchIn(view: string, firstLine: number) {
+      function searchIn(lines: Lines, firstLine: number) {
+        const view = lines.text.slice(lines.startOf(firstLine))
         const find = () => findLines(view, pattern, firstLine, limits.searchMatches - matches.length + 1)
         if (query.regex) return bounded(find)
         const findText = () => (pattern.test(view) ? find() : [])
@@ -89,12 +89,11 @@ export const searchFiles = (folders: Folders) =>
       const from = await walk(folders, options, ({ real, kind, position }) => {
         if (kind === "folder" || kind === "link") return true
         if (kind === "file" && skipped.length >= MOST_SKIPPED) return false
-        const bytes = unless(["denied", "not_found", "not_a_file", "outside_folders"], () => load(real).bytes)
-        if (!bytes) skipped.push(folders.show(real))
-        const decoded = bytes && decode(bytes)
-        if (!decoded) return true
+        const file = unless(["denied", "not_found", "not_a_file", "outside_folders"], () => showFile(call.host, real))
+        if (!file || file.format === "too_large") skipped.push(folders.show(real))
+        if (!file?.lines) return true
         const resumed = resume.from?.join("/") === position.join("/")
-        for (const found of searchIn(viewOf(decoded.text), (resumed && resume.line) || 1)) {
+        for (const found of searchIn(file.lines, (resumed && resume.line) || 1)) {
           if (matches.length === limits.searchMatches) {
             line = found.line
             return false
