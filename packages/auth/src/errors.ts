@@ -7,6 +7,7 @@ export type TokenErrorCode =
   | "unknown_issuer"
   | "bad_signature"
   | "inactive"
+  | "revoked"
   | "not_access_token"
   | "expired"
   | "not_yet_valid"

@@ -281,11 +281,11 @@ test.each([
 })
 
 test("a rule can pick its entries by a function, and may name addresses", async () => {
-  const entries = [{ covers: ({ policy }) => policy.risk === "read", addresses: ["10.0.0.0/8"] }]
+  const entries = ({ policy }) => (policy.risk === "read" ? [{ addresses: ["10.0.0.0/8"] }] : [])
   const tools = [defineTool({ name: "look", description: "Look.", risk: "read", run: () => "Seen." })]
   const server = await start({ tools, use: [authorise({ entries })] })
   const from = (address) => server.client({ principal: testPrincipal("user"), address }).callTool("look")
   expect((await from("10.1.2.3")).isError).toBeUndefined()
   await expect(from("192.0.2.1")).rejects.toThrow("Unknown tool")
-  expect(() => authorise({ entries: [{ roles: ["admin"] }] })).toThrow("covers")
+  expect(() => authorise({ entries: [{ roles: ["admin"] }] })).toThrow("a function")
 })

@@ -21,7 +21,7 @@ export const ACCESS_SHAPE: Shape = {
   tools: is.object,
   prompts: is.object,
   resources: is.object,
-  entries: ["a list of rules", Array.isArray],
+  entries: is.function,
   profile: is.object,
   clientProfiles: is.object,
   implies: recordOf(is.scopes),

@@ -6,8 +6,10 @@ import {
   compilePattern,
   type Entry,
   foldUri,
+  indexPatterns,
   type JsonObject,
   memoise,
+  type PolicyOptions,
   portableName,
   type Returned,
   templatePattern,
@@ -18,18 +20,11 @@ import { checkShape, is, type Shape } from "../options.ts"
 export type ArgumentRule<Args = JsonObject> = (args: Args, call: Call) => Returned<boolean | string, unknown>
 
 /** Every rule that matches an entry must hold, as well as what the entry declares: a rule never widens access. */
-export interface AccessRule {
-  /** The caller needs all of these. */
-  readonly scopes?: readonly string[] | undefined
-  /** The caller needs one of these. */
-  readonly roles?: readonly string[] | undefined
-  readonly tenants?: readonly string[] | undefined
+export interface AccessRule extends Pick<PolicyOptions, "scopes" | "roles" | "tenants" | "stepUp"> {
   /** IP addresses and CIDR ranges from which it may be used. */
   readonly addresses?: readonly string[] | undefined
   /** Nobody may use it. */
   readonly hidden?: boolean | undefined
-  /** List it for callers who only lack a scope. */
-  readonly stepUp?: boolean | undefined
   readonly arguments?: ArgumentRule | undefined
   /** Its arguments may name a tenant other than the caller's. */
   readonly crossTenant?: boolean | undefined
@@ -52,8 +47,8 @@ export interface RuleOptions {
   readonly prompts?: AccessRules | undefined
   /** By URI or pattern; in a URI template each expression counts as `*`. They also hold for single URIs behind a wider template. */
   readonly resources?: AccessRules | undefined
-  /** Rules for whichever entries `covers` picks, such as those of one backend. It is asked once for each entry. */
-  readonly entries?: readonly (AccessRule & Pick<Selector, "covers">)[] | undefined
+  /** Rules that no name can pick, such as for all of one backend. It is asked once for each entry. Reuse equal rules. */
+  readonly entries?: ((entry: Entry) => readonly AccessRule[]) | undefined
   /** Holds for every caller, the user of a stdio server too. */
   readonly profile?: Profile | undefined
   /** A further profile by client id or pattern. The most precise match holds; `*` also covers callers with no client. */
@@ -81,24 +76,14 @@ export const foldedPattern = (key: string) => compilePattern(foldUri(templatePat
 
 const foldedName = memoise(({ name }: Entry) => foldUri(templatePattern(name)))
 
-/** A name or pattern that restricts, and so takes every spelling of what it names. */
-export interface Selector {
-  readonly key: string
-  covers(entry: Entry): boolean
-  coversUri(folded: string): boolean
-}
-
-function selectorOf(key: string): Selector {
-  const exact = compilePattern(key)
-  const portable = compilePattern(key.includes("*") ? key.replace(/[^\w*-]/g, "_") : portableName(key))
-  const coversUri = foldedPattern(key).test
-  return {
-    key,
-    coversUri,
-    covers: (entry) =>
-      namesOf(entry).some(exact.test) ||
-      (entry.kind === "tool" && portable.test(entry.name)) ||
-      (isResource(entry) && coversUri(foldedName(entry))),
+/** Finds the items whose name or pattern covers an entry. They restrict, and so take every spelling of what they name. */
+function indexByKey<Item>(items: readonly Item[], keyOf: (item: Item) => string): (entry: Entry) => Item[] {
+  const exact = indexPatterns(items, keyOf)
+  const portable = indexPatterns(items, (item) => keyOf(item).split("*").map(portableName).join("*"))
+  const folded = indexPatterns(items, (item) => foldUri(templatePattern(keyOf(item))))
+  return (entry) => {
+    const respelt = entry.kind === "tool" ? portable(entry.name) : isResource(entry) ? folded(foldedName(entry)) : []
+    return [...new Set([...exact(...namesOf(entry)), ...respelt])]
   }
 }
 
@@ -115,45 +100,64 @@ function rangeOf(ranges: readonly string[], what: string): (address: string | un
   return (address) => address !== undefined && list.check(address, familyOf(address))
 }
 
-export interface Rule extends AccessRule, Selector {
+export interface Rule extends AccessRule {
   readonly admits: ((address: string | undefined) => boolean) | undefined
 }
 
-const compileGroup = (group: string, rules: AccessRules = {}): Rule[] =>
-  Object.entries(rules).map(([key, rule]) => {
-    const what = `${group}["${key}"]`
-    checkShape(rule, RULE_SHAPE, what)
-    return { ...rule, ...selectorOf(key), admits: rule.addresses && rangeOf(rule.addresses, what) }
-  })
+/** Something that holds for the URIs that a name or pattern covers. */
+export interface Selector {
+  readonly key: string
+  coversUri(folded: string): boolean
+}
 
-const compilePicked = (rules: RuleOptions["entries"] = []): Rule[] =>
-  rules.map((rule, index) => {
-    const key = `entries[${index}]`
-    checkShape(rule, { ...RULE_SHAPE, covers: is.function }, key)
-    if (!rule.covers) throw new TypeError(`${key} needs \`covers\`, a function of a catalog entry.`)
-    return { ...rule, key, coversUri: () => false, admits: rule.addresses && rangeOf(rule.addresses, key) }
-  })
+const selectorOf = (key: string): Selector => ({ key, coversUri: foldedPattern(key).test })
+
+function compileRule(rule: AccessRule, what: string): Rule {
+  checkShape(rule, RULE_SHAPE, what)
+  return { ...rule, admits: rule.addresses && rangeOf(rule.addresses, what) }
+}
+
+interface Group<Item extends Selector> {
+  readonly all: readonly Item[]
+  covering(entry: Entry): Item[]
+}
+
+const groupOf = <Item extends Selector>(all: readonly Item[]): Group<Item> => ({
+  all,
+  covering: indexByKey(all, ({ key }) => key),
+})
+
+const compileGroup = (name: string, rules: AccessRules = {}) =>
+  groupOf(
+    Object.entries(rules).map(([key, rule]) => ({ ...compileRule(rule, `${name}["${key}"]`), ...selectorOf(key) })),
+  )
+
+/** The plain names that cover none of these entries. */
+function unusedIn({ all, covering }: Group<Selector>, entries: readonly Entry[]): string[] {
+  const used = new Set(entries.flatMap(covering))
+  return all.filter((each) => !/[*:]/.test(each.key) && !used.has(each)).map(({ key }) => key)
+}
 
 export interface CompiledProfile {
-  readonly denied: readonly Selector[]
+  readonly denied: Group<Selector>
   hides(entry: Entry): boolean
 }
 
 function compileProfile(profile: Profile, what: string): CompiledProfile {
   checkShape(profile, PROFILE_SHAPE, what)
-  const denied = (profile.deny ?? []).map(selectorOf)
-  const allowed = profile.allow?.map(compilePattern)
+  const denied = groupOf((profile.deny ?? []).map(selectorOf))
+  const allowing = profile.allow && indexPatterns(profile.allow, (key) => key)
   return {
     denied,
     hides: (entry) =>
       (profile.readOnly === true && entry.policy.risk !== "read") ||
-      denied.some((selector) => selector.covers(entry)) ||
-      (allowed !== undefined && !allowed.some(({ test }) => namesOf(entry).some(test))),
+      denied.covering(entry).length > 0 ||
+      allowing?.(...namesOf(entry)).length === 0,
   }
 }
 
 export interface Rulebook {
-  readonly resourceRules: readonly Rule[]
+  readonly resourceRules: readonly (Rule & Selector)[]
   readonly usesAddresses: boolean
   readonly hasClientProfiles: boolean
   rulesOf(entry: Entry): Rule[]
@@ -166,35 +170,32 @@ export interface Rulebook {
 export function compileRulebook(options: RuleOptions): Rulebook {
   const tools = compileGroup("tools", options.tools)
   const prompts = compileGroup("prompts", options.prompts)
-  const resourceRules = compileGroup("resources", options.resources)
-  const picked = compilePicked(options.entries)
+  const resources = compileGroup("resources", options.resources)
+  const compilePicked = memoise((rule: AccessRule) => compileRule(rule, "entries"))
   const common = options.profile ? [compileProfile(options.profile, "profile")] : []
   const byClient = Object.entries(options.clientProfiles ?? {})
     .map(([key, profile]) => ({ ...compilePattern(key), profile: compileProfile(profile, `clientProfiles["${key}"]`) }))
     .sort((a, b) => b.precision - a.precision)
-  const denied = [...common, ...byClient.map(({ profile }) => profile)].flatMap((profile) => profile.denied)
+  const denied = [...common, ...byClient.map(({ profile }) => profile)].map((profile) => profile.denied)
 
   return {
-    resourceRules,
-    usesAddresses: [...tools, ...prompts, ...resourceRules, ...picked].some((rule) => rule.admits),
+    resourceRules: resources.all,
+    usesAddresses:
+      Boolean(options.entries) || [tools, prompts, resources].some(({ all }) => all.some((rule) => rule.admits)),
     hasClientProfiles: byClient.length > 0,
-    rulesOf: (entry) =>
-      (entry.kind === "tool" ? tools : entry.kind === "prompt" ? prompts : resourceRules)
-        .concat(picked)
-        .filter((rule) => rule.covers(entry)),
+    rulesOf: (entry) => [
+      ...(entry.kind === "tool" ? tools : entry.kind === "prompt" ? prompts : resources).covering(entry),
+      ...(options.entries?.(entry) ?? []).map(compilePicked),
+    ],
     profilesOf(clientId = "") {
       const key = byClient.findIndex(({ test }) => test(clientId))
       const own = byClient[key]?.profile
       return { key, profiles: own ? [...common, own] : common }
     },
-    unused(catalog) {
-      const missing = (selectors: readonly Selector[], entries: readonly Entry[]) =>
-        selectors.filter(({ key, covers }) => !/[*:]/.test(key) && !entries.some(covers)).map(({ key }) => key)
-      return [
-        ...missing(tools, catalog.of("tool")),
-        ...missing(prompts, catalog.of("prompt")),
-        ...missing(denied, catalog.entries),
-      ]
-    },
+    unused: (catalog) => [
+      ...unusedIn(tools, catalog.of("tool")),
+      ...unusedIn(prompts, catalog.of("prompt")),
+      ...denied.flatMap((group) => unusedIn(group, catalog.entries)),
+    ],
   }
 }

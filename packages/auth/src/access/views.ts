@@ -72,7 +72,7 @@ export function createViews(rulebook: Rulebook, judge: Judge): Views {
   function build(base: Catalog, caller: Caller, profiles: readonly CompiledProfile[]): View {
     const fences = new Fences()
     const barrierOf = (verdict: Verdict, { scopes = [] }: Condition) => (verdict === Verdict.hidden ? "hidden" : scopes)
-    for (const selector of profiles.flatMap(({ denied }) => denied)) fences.addRule(selector, "hidden")
+    for (const selector of profiles.flatMap(({ denied }) => denied.all)) fences.addRule(selector, "hidden")
     for (const rule of rulebook.resourceRules.filter(restricts)) {
       const verdict = judge(rule, caller)
       if (verdict !== Verdict.allowed) fences.addRule(rule, barrierOf(verdict, rule))
@@ -96,7 +96,7 @@ export function createViews(rulebook: Rulebook, judge: Judge): Views {
     // Thousands of tools ask only a few different things.
     const distinct = new Map<unknown, Condition>(rulebook.resourceRules.filter(restricts).map((rule) => [rule, rule]))
     for (const entry of base.entries) {
-      for (const each of ruled(entry).conditions) distinct.set("key" in each ? each : JSON.stringify(each), each)
+      for (const each of ruled(entry).conditions) distinct.set("admits" in each ? each : JSON.stringify(each), each)
     }
     return {
       conditions: [...distinct.values()],

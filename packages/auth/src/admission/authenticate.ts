@@ -7,6 +7,7 @@ import {
   type Host,
   type Middleware,
   RateLimited,
+  type Service,
   StartupError,
   Unauthenticated,
 } from "@bulkhead-mcp/core"
@@ -14,6 +15,7 @@ import * as Effect from "effect/Effect"
 import { refusal, type TokenError } from "../errors.ts"
 import { API_KEY_ISSUER } from "../tokens/api-keys.ts"
 import type { Checker, Verified } from "../tokens/checker.ts"
+import { revoked } from "../tokens/claims.ts"
 import { checkProof, memoryReplayGuard, proofRequired, type ReplayGuard } from "../tokens/dpop.ts"
 import { attempt } from "../tokens/verifier.ts"
 import { countFailures, WINDOW_MS } from "./failures.ts"
@@ -68,7 +70,10 @@ function createStep({ host, checker, resource, scopes, replay, dpopRequired }: P
     failures.add(credentials.peer)
     if (Date.now() - (advisedAt.get(code) ?? 0) >= ADVICE_PAUSE_MS) {
       advisedAt.set(code, Date.now())
-      host.log(code === "expired" ? "info" : "warn", `Refused a credential. ${message}`, { code, fix })
+      host.log(code === "expired" || code === "revoked" ? "info" : "warn", `Refused a credential. ${message}`, {
+        code,
+        fix,
+      })
     }
     return challenge(credentials, message, {
       scheme: replay && code === "proof_required" ? "DPoP" : scheme,
@@ -112,6 +117,24 @@ function createStep({ host, checker, resource, scopes, replay, dpopRequired }: P
   }
 }
 
+/** A connection, such as a WebSocket, is admitted once, and its token may be revoked later. */
+function refuseRevoked(inner: Service, { issuers }: Checker, resource: Resource): Service {
+  const checks = new Map(
+    issuers.flatMap(({ options }) => (options.isRevoked ? [[options.url, options.isRevoked]] : [])),
+  )
+  if (checks.size === 0) return inner
+  return {
+    ...inner,
+    handle(call) {
+      const { issuer, claims } = call.principal
+      if (!claims || !checks.get(issuer)?.(claims)) return inner.handle(call)
+      const { message } = revoked()
+      const headers = resource.headers(call.peer, { error: "invalid_token", description: message })
+      return Effect.fail(new Unauthenticated({ message, headers }))
+    },
+  }
+}
+
 export function authenticate(checker: Checker, resource: Resource, options: AdmissionOptions): Middleware {
   const { required = false, replay: given } = options.dpop ?? {}
   return {
@@ -136,7 +159,7 @@ export function authenticate(checker: Checker, resource: Resource, options: Admi
           introspection && !jwksUrl ? introspection.url || connection.metadata() : keys.get(url)?.loaded(),
         )
       host.addReadiness("issuer", () => Promise.any(contacts()))
-      return inner
+      return refuseRevoked(inner, checker, resource)
     }),
   }
 }

@@ -1,4 +1,4 @@
-import { type Principal, resolveLimits } from "@bulkhead-mcp/core"
+import { type JsonObject, type Principal, resolveLimits } from "@bulkhead-mcp/core"
 import { LRUCache } from "lru-cache"
 import { refusal, TokenError } from "../errors.ts"
 import { either, is, pick, type Shape, toList } from "../options.ts"
@@ -54,6 +54,7 @@ export interface Verified {
   /** The thumbprint of the DPoP key to which the token is bound. */
   readonly boundTo: string | undefined
   readonly believedUntil: number
+  readonly isRevoked: IssuerSettings["isRevoked"]
 }
 
 export interface Checker {
@@ -68,8 +69,19 @@ export interface Checker {
   witness(token: string): Promise<Evidence>
 }
 
-/** Hashing all of a JWT for a Map would cost more than the rest of admission. Its end is signature, so it is random. */
-const keyOf = (token: string) => token.slice(-24)
+const KEY_CHARACTERS = 24
+
+/**
+ * A Map finds a small integer much sooner than a long text. A JWT ends in its signature, so its end is random. Two
+ * tokens with the same key only push each other out.
+ */
+function keyOf(token: string): number {
+  let key = 0
+  for (let at = Math.max(0, token.length - KEY_CHARACTERS); at < token.length; at++) {
+    key = (Math.imul(key, 131) + token.charCodeAt(at)) | 0
+  }
+  return key
+}
 
 /** RFC 6750's b64token, and the further visible characters that some providers use. */
 export const formProblem = (token: unknown, mostBytes = DEFAULT_LIMITS.tokenBytes): TokenError | undefined =>
@@ -99,12 +111,19 @@ export function createChecker(options: TokenOptions): Checker {
   const audiences = () => toList(typeof audience === "function" ? audience() : audience)
   const witness = createWitness(issuers, () => audiences()[0] ?? "<this API>", limits.introspectionsAtOnce)
   const findApiKey = shared(compileApiKeys(options.apiKeys ?? []))
-  const cache = new LRUCache<string, Verified>({ max: limits.cachedTokens })
+  const cache = new LRUCache<number, Verified>({ max: limits.cachedTokens })
 
-  function remember(token: string, principal: Principal, forMs: number, boundTo?: string): Verified {
+  function remember(token: string, principal: Principal, forMs: number, issuer?: IssuerOptions): Verified {
+    const boundTo = (principal.claims?.cnf as { jkt: string } | undefined)?.jkt
     const believedUntil = Math.min(Date.now() + forMs, principal.expiresAt ?? Number.POSITIVE_INFINITY)
     // Every call with this token shares the principal.
-    const verified = { token, principal: Object.freeze(principal), boundTo, believedUntil }
+    const verified = {
+      token,
+      principal: Object.freeze(principal),
+      boundTo,
+      believedUntil,
+      isRevoked: issuer?.isRevoked,
+    }
     cache.set(keyOf(token), verified)
     return verified
   }
@@ -116,14 +135,13 @@ export function createChecker(options: TokenOptions): Checker {
     if (problem) throw problem
     const principal = Vault.keep(principalOf(claims, issuer.options), { token, issuer: issuer.connection })
     const forMs = introspected ? limits.lookupCacheMs : limits.signatureCacheMs
-    return remember(token, principal, forMs, (claims.cnf as { jkt: string } | undefined)?.jkt)
+    return remember(token, principal, forMs, issuer.options)
   }
 
   function cached(token: string) {
     const verified = cache.get(keyOf(token))
-    return verified !== undefined && verified.token === token && verified.believedUntil > Date.now()
-      ? verified
-      : undefined
+    if (verified?.token !== token || verified.believedUntil <= Date.now()) return undefined
+    return verified.isRevoked?.(verified.principal.claims as JsonObject) ? undefined : verified
   }
 
   return {

@@ -79,6 +79,8 @@ const dateOf = (seconds: number) => new Date(seconds * 1000).toJSON() ?? String(
 export const notAccessToken = (): TokenError =>
   refusal("not_access_token", "The token is not an access token.", "Send the access_token, not an ID or refresh token.")
 
+export const revoked = (): TokenError => refusal("revoked", "The token has been revoked.", "Sign in again.")
+
 /** All that is wrong with the claims, so that an explanation can show more than the first fault. */
 export function* problemsOf(
   claims: JsonObject,
@@ -116,6 +118,7 @@ export function* problemsOf(
     const fix = "Only DPoP binding can be checked. Turn off certificate-bound tokens for this client."
     yield refusal("bad_claim", "The token is bound to its holder in a way that this server cannot check.", fix)
   }
+  if (issuer.isRevoked?.(claims)) yield revoked()
   const reason = issuer.check?.(claims)
   if (reason !== undefined) yield refusal("bad_claim", reason, "Get a token that passes this issuer's own check.")
 }

@@ -33,6 +33,8 @@ export interface IssuerSettings {
   readonly clients?: readonly string[] | undefined
   /** Asks the issuer about tokens that are not JWTs (RFC 7662). `url` defaults to the discovered endpoint. */
   readonly introspection?: (ClientAuthentication & { readonly url?: string | undefined }) | undefined
+  /** Asked at every use of a token, so it must answer from memory. */
+  readonly isRevoked?: ((claims: JsonObject) => boolean) | undefined
   /** Default: the discovered one. */
   readonly jwksUrl?: string | undefined
   /** Makes all requests to this issuer, for example through a proxy. */
@@ -62,6 +64,7 @@ export const SETTINGS_SHAPE: Shape = {
   tenant: is.name,
   clients: is.someNames,
   introspection: is.object,
+  isRevoked: is.function,
   jwksUrl: is.name,
   fetch: is.function,
 }
