@@ -1,10 +1,19 @@
-// What all commands share: exit codes, the --json flag and output that is safe for a terminal.
+// What all commands share: exit codes, common flags and output that is safe for a terminal.
+import { revealHidden } from "@bulkhead-mcp/redaction"
 import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
 
 export const Exit = { fine: 0, findings: 1, couldNotRun: 2 } as const
 
-export const jsonFlag = Flag.Boolean("json").pipe(Flag.withDescription("Print JSON"), Flag.withDefault(false))
+/** A flag with a value, which is `undefined` when it is left out. */
+export const textFlag = (name: string, description: string) =>
+  Flag.String(name).pipe(Flag.withDescription(description), Flag.withDefault(undefined))
+
+/** A flag that is off unless it is given. */
+export const switchFlag = (name: string, description: string) =>
+  Flag.Boolean(name).pipe(Flag.withDescription(description), Flag.withDefault(false))
+
+export const jsonFlag = switchFlag("json", "Print JSON")
 
 /** Runs a command's work. It resolves to its exit code; if it rejects, the message is printed and the code is 2. */
 export const perform = (work: () => Promise<(typeof Exit)[keyof typeof Exit]>): Effect.Effect<void> =>
@@ -12,10 +21,14 @@ export const perform = (work: () => Promise<(typeof Exit)[keyof typeof Exit]>): 
     process.exitCode = await work()
   })
 
-/** Makes visible what could move the cursor, hide text or start a new line. Use it on all text from outside. */
-export const visible = (text: string): string =>
-  text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`)
+export const visible = revealHidden
 
+const revealLines = (text: string) => text.split("\n").map(revealHidden).join("\n")
+
+/** Pass text from outside through `revealHidden` first. */
 export const print = (line = ""): void => void process.stdout.write(`${line}\n`)
 
-export const printJson = (value: unknown): void => print(JSON.stringify(value, null, 2))
+/** JSON leaves some characters as they are that a terminal acts on. Escaped, they have the same value. */
+export const printJson = (value: unknown): void => print(revealLines(JSON.stringify(value, null, 2)))
+
+export const printError = (message: string): void => console.error(`bulkhead: ${revealLines(message)}`)

@@ -6,6 +6,7 @@ const SCOPE = "@bulkhead-mcp/"
 const FOLDER = "vendor/bulkhead"
 const carried = new URL("../dist/packages/", import.meta.url)
 
+type Section = "dependencies" | "devDependencies"
 type Index = Record<string, { readonly file: string; readonly needs: readonly string[] }>
 
 function withNeeds(index: Index, names: readonly string[]): string[] {
@@ -33,30 +34,34 @@ function readManifest(file: string): { text: string; manifest: Record<string, Re
 
 /**
  * Copies packages, and those of ours that they need, into a project's `vendor/bulkhead`, and names them in its manifest.
- * Gives each one's dependency specifier.
+ * Those that it already has are copied again, so that all come from one build. Gives each one's path in the project.
  */
 export function vendorPackages(
   project: string,
   names: readonly string[],
-  field: "dependencies" | "devDependencies" = "dependencies",
+  field: Section = "dependencies",
 ): Record<string, string> {
   const index: Index = JSON.parse(readFileSync(new URL("index.json", carried), "utf8"))
-  const wanted = withNeeds(index, names)
   const file = join(project, "package.json")
   const { text, manifest } = readManifest(file)
+  const vendoredIn = (section: Section) =>
+    Object.keys(index).filter((name) => manifest[section]?.[name]?.startsWith(`file:${FOLDER}/`))
+  const wantedIn = (section: Section) => withNeeds(index, [...vendoredIn(section), ...(section === field ? names : [])])
+  const atRunTime = wantedIn("dependencies")
+  const wanted = new Set([...atRunTime, ...wantedIn("devDependencies")])
 
   mkdirSync(join(project, FOLDER), { recursive: true })
-  const specifiers: Record<string, string> = {}
+  const paths: Record<string, string> = {}
   for (const name of wanted) {
     const tarball = index[name]?.file as string
     copyFileSync(new URL(tarball, carried), join(project, FOLDER, tarball))
-    specifiers[name] = `file:${FOLDER}/${tarball}`
+    paths[name] = `${FOLDER}/${tarball}`
     // What the program needs at run time is never moved among the tools for its development.
-    const section = manifest.dependencies?.[name] ? "dependencies" : field
+    const section = atRunTime.includes(name) || manifest.dependencies?.[name] ? "dependencies" : "devDependencies"
     if (section === "dependencies") delete manifest.devDependencies?.[name]
-    manifest[section] = { ...manifest[section], [name]: specifiers[name] }
+    manifest[section] = { ...manifest[section], [name]: `file:${paths[name]}` }
   }
   const json = `${JSON.stringify(manifest, null, /^[ \t]+/m.exec(text)?.[0] ?? 2)}\n`
   writeFileSync(file, text.includes("\r\n") ? json.replaceAll("\n", "\r\n") : json)
-  return specifiers
+  return paths
 }

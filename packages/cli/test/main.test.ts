@@ -6,11 +6,11 @@ test("with no arguments it lists the commands", async () => {
   expect(await bulkhead([])).toMatchObject({ code: 0, stdout: expect.stringContaining("key") })
 })
 
-test("an unknown flag exits with 2 and is named", async () => {
-  expect(await bulkhead(["key", "--nonsense"])).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining("--nonsense"),
-  })
+test.each([
+  [["key", "--nonsense\u001b[2J"], /^bulkhead: .*--nonsense\\u001b.*bulkhead key --help\n$/s],
+  [["new", "notes"], /^bulkhead: Choose a topology.*--topology stateless/s],
+])("the mistake %j exits with 2, and its cause comes first, on stderr alone", async (args, cause) => {
+  expect(await bulkhead(args)).toEqual({ code: 2, stdout: "", stderr: expect.stringMatching(cause) })
 })
 
 test("key prints a key that a keyring takes", async () => {

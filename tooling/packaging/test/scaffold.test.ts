@@ -1,6 +1,7 @@
+import { execFileSync } from "node:child_process"
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
-import { afterAll, beforeAll, describe, expect, test } from "vitest"
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest"
 import { CLI, createProject } from "../src/project.ts"
 
 const TOPOLOGIES = ["embedded", "stateless", "gateway", "authorised"]
@@ -63,6 +64,29 @@ describe("a new project", () => {
 
 test.each(["../outside", "My Server", "a\u001b[2J", "node_modules"])("the name %j is refused", async (name) => {
   await expect(make(name)).rejects.toThrow("cannot name a project")
+})
+
+test("add renews all that a project has, and tells a pnpm workspace's root what to override", async () => {
+  const workspace = createProject()
+  onTestFinished(workspace[Symbol.dispose])
+  const add = (...args) => execFileSync(process.execPath, [CLI, "add", ...args], { cwd: member, encoding: "utf8" })
+  const member = join(workspace.folder, "member")
+  mkdirSync(member)
+  workspace.write("pnpm-lock.yaml", "")
+  workspace.write("member/package.json", "{}")
+  add("redaction")
+  const { dependencies } = JSON.parse(readFileSync(join(member, "package.json"), "utf8"))
+  const tarball = dependencies["@bulkhead-mcp/redaction"].replace("file:", "member/")
+  workspace.write(tarball, "an older build")
+
+  const printed = add("transport-stdio", "--dev")
+  expect(printed).toContain("../pnpm-workspace.yaml")
+  expect(printed).toContain(`"file:${tarball}"`)
+  expect(readFileSync(join(workspace.folder, tarball), "utf8")).not.toBe("an older build")
+  const manifest = JSON.parse(readFileSync(join(member, "package.json"), "utf8"))
+  expect(manifest.dependencies).toEqual(dependencies)
+  expect(Object.keys(manifest.devDependencies)).toEqual(["@bulkhead-mcp/transport-stdio"])
+  expect(existsSync(join(member, "node_modules"))).toBe(false)
 })
 
 test("what exists is left as it is", async () => {

@@ -1,14 +1,24 @@
 import { spawnSync } from "node:child_process"
 import { existsSync } from "node:fs"
+import { dirname, join, relative, sep } from "node:path"
 import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
-import * as Flag from "effect/cli/Flag"
-import { Exit, perform, print } from "../report.ts"
+import { Exit, perform, print, printJson, switchFlag } from "../report.ts"
 import { vendorPackages } from "../vendor.ts"
 
-const OTHER_MANAGERS = {
-  "pnpm-lock.yaml": "overrides in pnpm-workspace.yaml",
-  "yarn.lock": "resolutions in package.json",
+/** Only npm finds one tarball's dependency in another. The others must be told. */
+const OVERRIDES = {
+  "pnpm-lock.yaml": { field: "overrides", file: "pnpm-workspace.yaml" },
+  "yarn.lock": { field: "resolutions", file: "package.json" },
+  "bun.lock": { field: "overrides", file: "package.json" },
+}
+
+/** Where the overrides go, unless the project uses npm. In a workspace, the lock file is in a folder above. */
+function findOverrides(folder: string): { root: string; field: string; file: string } | undefined {
+  const found = Object.entries(OVERRIDES).find(([lockfile]) => existsSync(join(folder, lockfile)))
+  if (found) return { root: folder, ...found[1] }
+  const isTop = dirname(folder) === folder || [".git", "package-lock.json"].some((at) => existsSync(join(folder, at)))
+  return isTop ? undefined : findOverrides(dirname(folder))
 }
 
 export const command = Command.make(
@@ -18,21 +28,23 @@ export const command = Command.make(
       Argument.withDescription("Such as audit or sdk-bridge"),
       Argument.atLeast(1),
     ),
-    dev: Flag.Boolean("dev").pipe(Flag.withDescription("Add as devDependencies"), Flag.withDefault(false)),
+    dev: switchFlag("dev", "Add as devDependencies"),
   },
   ({ packages, dev }) =>
     perform(async () => {
-      const specifiers = vendorPackages(".", packages, dev ? "devDependencies" : "dependencies")
-      print(`Added to package.json, from vendor/bulkhead: ${Object.keys(specifiers).join(", ")}`)
+      const tarballs = vendorPackages(".", packages, dev ? "devDependencies" : "dependencies")
+      print(`In package.json, from vendor/bulkhead: ${Object.keys(tarballs).join(", ")}`)
 
-      // Only npm finds one tarball's dependency in another.
-      const other = Object.entries(OTHER_MANAGERS).find(([lockfile]) => existsSync(lockfile))
-      if (other) {
-        print(`Add these as ${other[1]}, then install:\n${JSON.stringify(specifiers, null, 2)}`)
+      const overrides = findOverrides(process.cwd())
+      if (overrides) {
+        const { root, field, file } = overrides
+        const fromRoot = (tarball: string) => `file:${relative(root, tarball).replaceAll(sep, "/")}`
+        print(`Add these as ${field} in ${relative(".", join(root, file))}, then install:`)
+        printJson(Object.fromEntries(Object.entries(tarballs).map(([name, tarball]) => [name, fromRoot(tarball)])))
         return Exit.fine
       }
       // Named one by one, so that npm reads a tarball again even if the lock file knows its version.
-      const args = ["install", "--no-audit", "--no-fund", ...Object.values(specifiers)]
+      const args = ["install", "--no-audit", "--no-fund", ...Object.values(tarballs).map((path) => `file:${path}`)]
       const { status } = spawnSync("npm", args, { stdio: "inherit", shell: process.platform === "win32" })
       return status === 0 ? Exit.fine : Exit.couldNotRun
     }),

@@ -12,10 +12,7 @@ import { revealHidden } from "@bulkhead-mcp/redaction"
 import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
-import { Exit, jsonFlag, perform, print, printJson, visible } from "../report.ts"
-
-const text = (name: string, description: string) =>
-  Flag.String(name).pipe(Flag.withDescription(description), Flag.withDefault(undefined))
+import { Exit, jsonFlag, perform, print, printJson, switchFlag, textFlag } from "../report.ts"
 
 const where = Argument.String("where").pipe(
   Argument.withDescription(
@@ -68,7 +65,7 @@ function progressBar() {
 const counted = (count: number, noun: string) => `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`
 
 const describeFinding = ({ place, line, writer, kind, message }: AuditFinding) =>
-  visible(`${place ?? `writer ${writer}`}${line ? `:${line}` : ""}: ${kind}: ${message}`)
+  revealHidden(`${place ?? `writer ${writer}`}${line ? `:${line}` : ""}: ${kind}: ${message}`)
 
 function printVerification({ ok, records, writers, findings, findingCount }: Verification) {
   for (const finding of findings) print(describeFinding(finding))
@@ -92,8 +89,8 @@ const verify = Command.make(
   {
     where,
     json: jsonFlag,
-    checkpoints: text("checkpoints", "A file of checkpoints that were kept elsewhere, one on each line"),
-    save: text("save-checkpoints", "If the audit verifies, write its latest checkpoints to this file"),
+    checkpoints: textFlag("checkpoints", "A file of checkpoints that were kept elsewhere, one on each line"),
+    save: textFlag("save-checkpoints", "If the audit verifies, write its latest checkpoints to this file"),
     progress: Flag.Boolean("progress").pipe(
       Flag.withDescription("Show progress on stderr. Default: on a terminal"),
       Flag.withDefault(process.stderr.isTTY === true),
@@ -149,7 +146,7 @@ function describeRecord(record: AuditRecord): string {
     JSON.stringify(record.arguments),
     type !== "log" && JSON.stringify(detail),
   ]
-  return visible(parts.filter(Boolean).join("  "))
+  return revealHidden(parts.filter(Boolean).join("  "))
 }
 
 const tail = Command.make(
@@ -162,21 +159,17 @@ const tail = Command.make(
       Flag.withDescription("How many records. Default: 20"),
       Flag.withDefault(20),
     ),
-    follow: Flag.Boolean("follow").pipe(
-      Flag.withAlias("f"),
-      Flag.withDescription("Go on printing new records"),
-      Flag.withDefault(false),
-    ),
-    user: text("user", "Only this subject"),
-    tenant: text("tenant", "Only this tenant"),
-    client: text("client", "Only this client"),
-    target: text("tool", "Only this tool, prompt or resource, as listed"),
-    type: text("type", "Such as call, intent, refusal, approval or task"),
-    outcome: text("outcome", "Such as ok, tool_error, refused or failed"),
-    traceId: text("trace", "Only this trace id"),
-    text: text("grep", "Only records that hold this text"),
-    since: text("since", "An age (15m, 2h, 7d) or an ISO time"),
-    until: text("until", "Likewise"),
+    follow: switchFlag("follow", "Go on printing new records").pipe(Flag.withAlias("f")),
+    user: textFlag("user", "Only this subject"),
+    tenant: textFlag("tenant", "Only this tenant"),
+    client: textFlag("client", "Only this client"),
+    target: textFlag("tool", "Only this tool, prompt or resource, as listed"),
+    type: textFlag("type", "Such as call, intent, refusal, approval or task"),
+    outcome: textFlag("outcome", "Such as ok, tool_error, refused or failed"),
+    traceId: textFlag("trace", "Only this trace id"),
+    text: textFlag("grep", "Only records that hold this text"),
+    since: textFlag("since", "An age (15m, 2h, 7d) or an ISO time"),
+    until: textFlag("until", "Likewise"),
   },
   ({ where: given, json, lines: limit, follow, since, until, ...fields }) =>
     perform(async () => {

@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
-import { visible } from "../report.ts"
+import { revealHidden } from "@bulkhead-mcp/redaction"
 import { vendorPackages } from "../vendor.ts"
 import { readTemplate, type Topology } from "./templates.ts"
 
@@ -11,7 +11,7 @@ const RESERVED = /^(node_modules|con|prn|aux|nul|com\d|lpt\d)$/
 function checkTarget(name: string): void {
   if (!NAME.test(name)) {
     throw new Error(
-      `"${visible(name)}" cannot name a project. Start with a letter, and use up to 50 of a-z, 0-9, "-" and "_". ` +
+      `"${revealHidden(name)}" cannot name a project. Start with a letter, and use up to 50 of a-z, 0-9, "-" and "_". ` +
         "The project is made in the current folder.",
     )
   }
