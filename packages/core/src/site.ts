@@ -1,4 +1,5 @@
 // For transports that begin with an HTTP request: where the server lives, and who may address it.
+
 import type { IncomingMessage } from "node:http"
 import { isIP, type Server as NetServer } from "node:net"
 import proxyAddr from "proxy-addr"
@@ -6,6 +7,7 @@ import { InvalidRequest, StartupError } from "./errors.ts"
 import type { HeaderReader } from "./protocol/headers.ts"
 import type { Peer } from "./seam/call.ts"
 import type { Exposure, Route } from "./seam/host.ts"
+import { isLoopback } from "./seam/network.ts"
 
 export interface SiteOptions {
   /** The endpoint's whole path. Default: that of `publicUrl`, or `/mcp`. Health checks and pages are beside it. */
@@ -65,7 +67,7 @@ export interface Site {
   checkOrigin(origin: string, peer: Peer): InvalidRequest | undefined
 }
 
-export const isLoopback = (host: string): boolean => /^(localhost|\[?::1\]?|(::ffff:)?127\.\d+\.\d+\.\d+)$/i.test(host)
+export { isLoopback }
 
 /** The name in a `Host` header, if it is no more than a name and a port. */
 const nameOf = (host: string) => /^(\[[\da-f:.]+\]|[\w.-]+)(:\d{1,5})?$/i.exec(host)?.[1]?.toLowerCase()

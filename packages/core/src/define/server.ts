@@ -7,7 +7,7 @@ import type { Host, LogRecord } from "../seam/host.ts"
 import type { Limits } from "../seam/limits.ts"
 import { resentTask } from "../seam/once.ts"
 import type { Waiver } from "../seam/policy.ts"
-import type { Backend, Service, Settings, Use } from "../seam/service.ts"
+import { type Backend, NOT_A_BACKEND, type Service, type Settings, type Use } from "../seam/service.ts"
 import type { Icon, ServerCapabilities } from "../seam/wire.ts"
 import { checkOptions } from "./common.ts"
 import type { Needs } from "./handler.ts"
@@ -52,6 +52,11 @@ type ServicesOf<Definition> = Definition extends Needs<infer R> ? R : never
 const OPTIONS =
   "name version title icons instructions tools resources prompts backend use waive limits keys bus stateDirectory log"
 const LISTS = { tool: "tools", prompt: "prompts", resource: "resources", template: "resources" } as const
+const MAKERS = {
+  tools: "defineTool()",
+  prompts: "definePrompt()",
+  resources: "defineResource() or defineResourceTemplate()",
+}
 const NO_COMPLETIONS = Effect.succeed({ completion: { values: [] } })
 
 /** The `handle` of a Service whose entries come from `defineTool` and its kin. */
@@ -64,6 +69,13 @@ export function runEntry(call: Call): ReturnType<Service["handle"]> {
 }
 
 const spelling = (entry: Entry) => `${entry.kind} ${(entry.kind === "tool" && entry.alias) || entry.name}`
+
+function definitionsIn(given: readonly Entry[] = [], list: keyof typeof MAKERS): readonly Entry[] {
+  if (!Array.isArray(given)) throw new TypeError(`\`${list}\` must be an array.`)
+  const wrong = given.findIndex((entry: Entry) => LISTS[entry?.kind] !== list)
+  if (wrong !== -1) throw new TypeError(`\`${list}[${wrong}]\` must be made by ${MAKERS[list]}.`)
+  return given
+}
 
 export function defineServer<
   Tool extends ToolDefinition<unknown> = ToolDefinition,
@@ -85,7 +97,13 @@ export function defineServer<
     throw new TypeError(`Server "${name}" has both a backend and definitions of its own. Give one or the other.`)
   }
 
-  let catalog = new Catalog([...(tools ?? []), ...(resources ?? []), ...(prompts ?? [])])
+  if (backend !== undefined && typeof backend !== "function") throw new TypeError(NOT_A_BACKEND)
+
+  let catalog = new Catalog([
+    ...definitionsIn(tools, "tools"),
+    ...definitionsIn(resources, "resources"),
+    ...definitionsIn(prompts, "prompts"),
+  ])
   let current = Effect.succeed(catalog)
   const capabilities: ServerCapabilities = {
     tools: { listChanged: true },
@@ -103,6 +121,7 @@ export function defineServer<
   function edit(definitions: readonly Entry[], apply: (entries: Map<string, Entry>, entry: Entry) => unknown) {
     const lists = new Set(definitions.map(({ kind }) => LISTS[kind]))
     for (const list of lists) {
+      if (!list) throw new TypeError("A definition must be made by defineTool() or one of its kin.")
       if (backend || !capabilities[list]) throw new TypeError(`Server "${name}" was not defined with \`${list}: []\`.`)
     }
     const entries = new Map(catalog.entries.map((entry) => [spelling(entry), entry]))

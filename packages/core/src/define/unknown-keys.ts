@@ -27,7 +27,7 @@ const subschemas = (list: unknown): JsonObject[] => (Array.isArray(list) ? list.
 const inside = (step: string | number, found: Found): Found => ({ ...found, path: [step, ...found.path] })
 
 export function compileUnknownKeys(root: JsonObject): (value: unknown) => Issue | undefined {
-  const compiled = new Map<JsonObject, Finder>()
+  const compileOnce = memoise(compile)
 
   function follow(schema: JsonObject): JsonObject {
     if (typeof schema.$ref !== "string" || !schema.$ref.startsWith("#") || schema.properties) return schema
@@ -44,13 +44,10 @@ export function compileUnknownKeys(root: JsonObject): (value: unknown) => Issue 
     const schema = follow(given)
     if (!hasAny(schema, ["properties", "additionalProperties", "items", "prefixItems", ...COMBINERS])) return undefined
     // Compiled on first use, which also ends the recursion of a schema that refers to itself.
+    let finder: Finder | undefined
     return (value) => {
       if (typeof value !== "object" || value === null) return undefined
-      let finder = compiled.get(schema)
-      if (!finder) {
-        finder = compile(schema)
-        compiled.set(schema, finder)
-      }
+      finder ??= compileOnce(schema)
       return finder(value)
     }
   }
@@ -108,7 +105,7 @@ export function compileUnknownKeys(root: JsonObject): (value: unknown) => Issue 
   function compileObject(schema: JsonObject): Finder {
     const parts = [schema, ...subschemas(schema.allOf).map(follow)]
     const declared = parts.flatMap((part) => (isJsonObject(part.properties) ? Object.entries(part.properties) : []))
-    const known = new Map(declared.map(([key, property]) => [key, finderFor(property)]))
+    const known = new Map(declared.map(([key, property]) => [key, finderFor(property) ?? null]))
     const closed =
       schema.additionalProperties === false && !schema.patternProperties
         ? true
@@ -118,11 +115,12 @@ export function compileUnknownKeys(root: JsonObject): (value: unknown) => Issue 
     return (value) => {
       if (!isJsonObject(value)) return undefined
       for (const key in value) {
-        const isKnown = known.has(key)
-        if (!isKnown && closed) {
+        const finder = known.get(key)
+        if (finder === null) continue
+        if (!finder && closed) {
           return { message: `unknown key (known: ${[...known.keys()].join(", ") || "none"})`, path: [key] }
         }
-        const found = (isKnown ? known.get(key) : others)?.(value[key])
+        const found = (finder ?? others)?.(value[key])
         if (found) return inside(key, found)
       }
       return undefined

@@ -4,15 +4,21 @@ import type { Result, ToolResult } from "../seam/result.ts"
 import { type Implementation, Meta, type RequestId, type Tool } from "../seam/wire.ts"
 import type { WireError } from "./failure.ts"
 
-/** An encoded message. A list is sent in parts, so that its large middle is encoded once and never copied. */
-export type Body = string | readonly [head: string, middle: Buffer, tail: string]
+/** An encoded message. A list or a large result comes in parts, so that its bulk is never copied to join them. */
+export type Body = string | readonly (string | Buffer)[]
+
+const LARGE_LENGTH = 64 * 1024
 
 export const bodyText = (body: Body): string => (typeof body === "string" ? body : body.join(""))
 
 export const bodyBytes = (body: Body): number =>
-  typeof body === "string"
-    ? Buffer.byteLength(body)
-    : Buffer.byteLength(body[0]) + body[1].length + Buffer.byteLength(body[2])
+  typeof body === "string" ? Buffer.byteLength(body) : body.reduce((sum, part) => sum + Buffer.byteLength(part), 0)
+
+/** No character takes more than three bytes, so most bodies need no counting. */
+export function fitsIn(body: Body, bytes: number): boolean {
+  const length = typeof body === "string" ? body.length : body.reduce((sum, part) => sum + part.length, 0)
+  return length * 3 <= bytes || bodyBytes(body) <= bytes
+}
 
 export const encodeError = (id: RequestId | undefined, error: WireError): string =>
   JSON.stringify({ jsonrpc: "2.0", id, error })
@@ -52,20 +58,22 @@ export function createResultEncoder(info: Implementation): ResultEncoder {
     return `${members},"resultType":${result.resultType ? JSON.stringify(result.resultType) : '"complete"'},${withIdentity}}}`
   }
 
-  function toolMembers({ content, structuredContent }: ToolResult, legacy: boolean): string {
-    if (structuredContent === undefined) return `"content":${JSON.stringify(content ?? [])}`
+  function toolResult(head: string, result: ToolResult, legacy: boolean): Body {
+    const { content, structuredContent } = result
+    const tail = rest(result, legacy, "content", "structuredContent")
+    if (structuredContent === undefined) return `${head}"content":${JSON.stringify(content ?? [])}${tail}`
     const json = JSON.stringify(structuredContent)
     if (json === undefined) throw new TypeError("The result is not JSON.")
     const blocks = content ? JSON.stringify(content) : `[{"type":"text","text":${JSON.stringify(json)}}]`
-    return legacy && !isJsonObject(structuredContent)
-      ? `"content":${blocks}`
-      : `"content":${blocks},"structuredContent":${json}`
+    if (legacy && !isJsonObject(structuredContent)) return `${head}"content":${blocks}${tail}`
+    const opening = `${head}"content":${blocks},"structuredContent":`
+    return json.length < LARGE_LENGTH ? opening + json + tail : [opening, json, tail]
   }
 
   return (id, method, result, legacy) => {
     const head = `{"jsonrpc":"2.0","id":${typeof id === "number" ? id : JSON.stringify(id)},"result":{`
     if (method === "tools/call" && (result.resultType ?? "complete") === "complete") {
-      return head + toolMembers(result, legacy) + rest(result, legacy, "content", "structuredContent")
+      return toolResult(head, result, legacy)
     }
     const field = LIST_FIELDS.get(method)
     const items = field === undefined ? undefined : result[field]

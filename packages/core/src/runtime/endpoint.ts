@@ -9,7 +9,7 @@ import type { Incoming } from "../protocol/decode.ts"
 import type { Credentials, Host, Route } from "../seam/host.ts"
 import { runWithoutAuth } from "../seam/policy.ts"
 import { anonymous, localUser, type Principal } from "../seam/principal.ts"
-import { acquire, type Service } from "../seam/service.ts"
+import { acquire, NOT_A_BACKEND, type Service } from "../seam/service.ts"
 import { base } from "../stages/base.ts"
 import { checkPolicy, remedy } from "../stages/policy-check.ts"
 import { type Channel, type Connection, createConnection } from "./connection.ts"
@@ -48,11 +48,16 @@ function createAdmission({ host, admission }: HostParts, required: boolean, fork
   const unidentified = host.exposure === "local" ? localUser : anonymous
   const open: Admission = { principal: unidentified }
 
-  const identify = (credentials: Credentials) =>
-    admission.reduce<Effect.Effect<Principal | undefined, CallError>>(
-      (found, step) => Effect.flatMapEager(found, (principal) => step(credentials, principal)),
-      Effect.succeed(credentials.established),
-    )
+  // Eager, so that a credential that is already known needs no fiber.
+  function identify(credentials: Credentials): Effect.Effect<Principal | undefined, CallError> {
+    let found: Effect.Effect<Principal | undefined, CallError> = Effect.succeed(credentials.established)
+    try {
+      for (const step of admission) found = Effect.flatMapEager(found, (principal) => step(credentials, principal))
+    } catch (defect) {
+      return Effect.die(defect)
+    }
+    return found
+  }
 
   function decide(credentials: Credentials, exit: Exit.Exit<Principal | undefined, CallError>): Admission {
     if (exit._tag === "Failure") return { refusal: refuse(errorOf(exit.cause, host), credentials) }
@@ -62,7 +67,9 @@ function createAdmission({ host, admission }: HostParts, required: boolean, fork
 
   const admit: Endpoint["admit"] = (credentials) => {
     if (admission.length === 0 && !required) return open
-    const fiber = fork(Effect.suspend(() => identify(credentials)))
+    const identified = identify(credentials)
+    if (Exit.isExit(identified)) return decide(credentials, identified as Exit.Exit<Principal | undefined, CallError>)
+    const fiber = fork(identified)
     const exit = fiber.pollUnsafe()
     return exit
       ? decide(credentials, exit)
@@ -77,6 +84,10 @@ const assemble = Effect.fnUntraced(function* (
   fork: Fork,
   scope: Scope.Closeable,
 ) {
+  if (typeof server?.backend !== "function") {
+    const message = "A transport serves what defineServer() gives. Wrap an SDK server with `backend: fromSdk(create)`."
+    return yield* new StartupError({ message })
+  }
   const { use = [], waive = [], instructions } = server.options
   const middleware = flatten(use)
   const settings = [server.options, ...middleware.map((each) => each.settings)]
@@ -94,6 +105,7 @@ const assemble = Effect.fnUntraced(function* (
   const bus = settings.find((each) => each?.bus)?.bus
   if (bus) parts.useBus(yield* acquire(() => bus(host)))
   const backend = yield* acquire(() => server.backend(host))
+  if (typeof backend?.handle !== "function") return yield* new StartupError({ message: NOT_A_BACKEND })
   const checked = yield* checkPolicy(backend, host, { enforced, waived: waive })
   const innermost = base({ ...checked, instructions: instructions ?? checked.instructions }, () => service)
   const service: Service = yield* applyMiddleware(innermost, [coreStages, middleware], host)

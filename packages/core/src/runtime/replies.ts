@@ -1,5 +1,5 @@
 import { type CallError, excerpt, Unfinished } from "../errors.ts"
-import { bodyBytes, createResultEncoder, encodeError } from "../protocol/encode.ts"
+import { createResultEncoder, encodeError, fitsIn } from "../protocol/encode.ts"
 import type { RequestMessage } from "../protocol/envelope.ts"
 import { toFailure } from "../protocol/failure.ts"
 import { nameField } from "../protocol/headers.ts"
@@ -42,10 +42,7 @@ export function createReplies(host: Host): Replies {
       const { id, method } = request
       const closing = method === "subscriptions/listen" ? { ...result, _meta: { [Meta.subscriptionId]: id } } : result
       const body = encode(id, method, closing, request.client === undefined)
-      // No character takes more than three bytes, so most results need no counting.
-      if ((typeof body === "string" && body.length * 3 <= resultBytes) || bodyBytes(body) <= resultBytes) {
-        return { status: 200, body }
-      }
+      if (fitsIn(body, resultBytes)) return { status: 200, body }
       const message = `The call ran, but its result is larger than the limit of ${resultBytes} bytes. Ask for less.`
       return replies.error(request, new Unfinished({ code: "result_too_large", message }))
     },

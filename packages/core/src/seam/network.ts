@@ -1,3 +1,5 @@
+export const isLoopback = (host: string): boolean => /^(localhost|\[?::1\]?|(::ffff:)?127\.\d+\.\d+\.\d+)$/i.test(host)
+
 /** What to count an address under. One subscriber commonly holds a whole IPv6 /64. */
 export function networkOf(given = ""): string {
   const address = given.includes("%") ? given.slice(0, given.indexOf("%")) : given

@@ -35,6 +35,8 @@ export const acquire = <T>(make: () => Acquired<T>): Effect.Effect<T, unknown, S
 
 export type Backend = (host: Host) => Acquired<Service>
 
+export const NOT_A_BACKEND = "`backend` must be made by fromSdk(), upstream() or openapi(), or give a Service."
+
 /** Outermost first. `validate` and `questions` are stages of `core` itself. */
 export const PLACES = [
   "telemetry",
