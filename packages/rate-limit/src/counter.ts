@@ -3,7 +3,7 @@ import { type StartupError, toStartupError, type Unavailable } from "@bulkhead-m
 import type { Store, StoreOption } from "@bulkhead-mcp/store"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
-import { createMemoryCounter } from "./memory.ts"
+import { RateMemory } from "./memory.ts"
 import type { Charge, Denial } from "./rate.ts"
 
 /** Counts a call, or says how long it must wait. */
@@ -26,10 +26,9 @@ export function checkStore(store: unknown, what: string): void {
   throw new TypeError(`${what}: store must be true, a postgres:// or redis:// URL, a SQLite file or an opened store.`)
 }
 
-export function memoryCounter(): Counter {
-  const count = createMemoryCounter()
+export function memoryCounter(memory = new RateMemory()): Counter {
   return (charges) => {
-    const denial = count(charges)
+    const denial = memory.count(charges)
     return denial ? Effect.succeed(denial) : ALLOWED
   }
 }

@@ -1,5 +1,6 @@
 export { createLimiter, type Limiter, type LimiterOptions, LimiterService } from "./limiter.ts"
+export { createRateMemory, type RateMemory } from "./memory.ts"
 export { type RateLimitOptions, rateLimit } from "./middleware.ts"
 export type { Rate } from "./rate.ts"
-export type { ConcurrencyRule, RateRule, Selector } from "./rules.ts"
+export type { ConcurrencyRule, RateRule, RulesOf, Selector } from "./rules.ts"
 export type { Per } from "./subject.ts"

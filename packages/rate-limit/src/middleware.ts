@@ -3,33 +3,36 @@ import { type StoreOption, useStore } from "@bulkhead-mcp/store"
 import * as Effect from "effect/Effect"
 import { capConcurrency } from "./concurrency.ts"
 import { type Counter, checkStore, memoryCounter, sharedCounter } from "./counter.ts"
+import { RateMemory } from "./memory.ts"
 import type { Charge } from "./rate.ts"
 import { rateLimited } from "./refusal.ts"
 import {
-  type CompiledRate,
   type ConcurrencyRule,
   compileCaps,
   compileRates,
   type RateRule,
+  type Rates,
   type Rule,
+  type RulesOf,
   toolMatcher,
 } from "./rules.ts"
 
 export interface RateLimitOptions {
   /** A call must pass every rule that applies to it. Default: 600 a minute per user. */
-  readonly limits?: readonly RateRule[] | undefined
+  readonly limits?: readonly RateRule[] | RulesOf | undefined
   /** Calls in flight on each replica. A number is per user. Default: 64. */
   readonly concurrent?: number | readonly ConcurrencyRule[] | undefined
   /** Shares `limits` between replicas: a store, a `redis://` URL, or `true` for the server's store. Default: memory. */
   readonly store?: StoreOption | true | undefined
+  /** From `createRateMemory()`. Servers that are given the same one go on with each other's counts. */
+  readonly memory?: RateMemory | undefined
 }
 
-function limitRates(rules: readonly CompiledRate[], count: Counter, handle: Service["handle"]): Service["handle"] {
-  if (rules.length === 0) return handle
+function limitRates(rates: Rates, count: Counter, handle: Service["handle"]): Service["handle"] {
   return (call) => {
     const charges: (Charge & { readonly label: string })[] = []
-    for (const rule of rules) {
-      if (rule.applies(call)) charges.push({ meter: rule.meter, key: rule.keyOf(call), label: rule.label })
+    for (const rule of rates.of(call.entry)) {
+      if (rule.holds(call)) charges.push({ meter: rule.meter, key: rule.keyOf(call), label: rule.label })
     }
     if (charges.length === 0) return handle(call)
     return Effect.flatMapEager(count(charges), (denial) => {
@@ -51,14 +54,17 @@ const warnOfUnknownTools = Effect.fnUntraced(function* (rules: readonly Rule[], 
 })
 
 export function rateLimit(options: RateLimitOptions = {}): Middleware {
-  checkOptions(options, ["limits", "concurrent", "store"], "rateLimit")
+  checkOptions(options, ["limits", "concurrent", "store", "memory"], "rateLimit")
   const { limits = [{ limit: 600 }], concurrent = 64, store } = options
   checkStore(store, "rateLimit")
+  if (options.memory !== undefined && !(options.memory instanceof RateMemory)) {
+    throw new TypeError("rateLimit: memory must come from createRateMemory().")
+  }
   const rates = compileRates(limits)
   const caps = compileCaps(concurrent)
 
-  const counterFor = Effect.fnUntraced(function* (host: Host) {
-    if (store === undefined) return memoryCounter()
+  const counterFor = Effect.fnUntraced(function* (host: Host, memory: RateMemory) {
+    if (store === undefined) return memoryCounter(memory)
     const where = store === true ? undefined : store
     const { count, ping } = yield* sharedCounter(host.info.name, where, (each) => useStore(host, each))
     if (ping) host.addReadiness("rate-limit", ping)
@@ -69,10 +75,11 @@ export function rateLimit(options: RateLimitOptions = {}): Middleware {
     name: "rate-limit",
     place: "rate-limit",
     wrap: Effect.fnUntraced(function* (inner: Service, host: Host) {
-      yield* warnOfUnknownTools([...rates, ...caps], inner, host)
+      yield* warnOfUnknownTools([...rates.listed, ...caps], inner, host)
+      const { memory = new RateMemory() } = options
       // Caps come first, so that a call which finds no place uses up no allowance.
-      const limited = limitRates(rates, yield* counterFor(host), (call) => inner.handle(call))
-      return { ...inner, handle: caps.reduceRight((handle, cap) => capConcurrency(cap, handle), limited) }
+      const limited = limitRates(rates, yield* counterFor(host, memory), (call) => inner.handle(call))
+      return { ...inner, handle: caps.reduceRight((handle, cap) => capConcurrency(cap, memory, handle), limited) }
     }),
   }
 }

@@ -20,11 +20,16 @@ export interface ConcurrencyRule extends Selector {
   readonly limit: number
 }
 
+/** The rules for the calls of one tool, resource or prompt, or for other requests. Each needs a `name`. */
+export type RulesOf = (entry: Entry | undefined) => readonly RateRule[]
+
 export interface Rule {
+  readonly id: string
   readonly tools: readonly string[]
   /** Such as "per user and tool". */
   readonly label: string
-  applies(call: Call): boolean
+  covers(entry: Entry | undefined): boolean
+  holds(call: Call): boolean
   keyOf(call: Call): string
 }
 
@@ -35,13 +40,11 @@ const SELECTOR_OPTIONS = ["per", "tools", "when", "name"]
 
 export function toolMatcher(names: readonly string[]): (entry: Entry) => boolean {
   const patterns = names.map(compilePattern)
-  return memoise(
-    (entry: Entry) =>
-      entry.kind === "tool" && patterns.some(({ test }) => test(entry.name) || test(entry.alias ?? entry.name)),
-  )
+  return (entry) =>
+    entry.kind === "tool" && patterns.some(({ test }) => test(entry.name) || test(entry.alias ?? entry.name))
 }
 
-function compile(selector: Selector, options: readonly string[], what: string): Rule & { readonly id: string } {
+function compile(selector: Selector, options: readonly string[], what: string): Rule {
   if (!isJsonObject(selector as unknown))
     throw new TypeError(`${what} must be an object, such as { per: "user", limit: 60 }.`)
   checkOptions(selector, [...SELECTOR_OPTIONS, ...options], what)
@@ -62,7 +65,8 @@ function compile(selector: Selector, options: readonly string[], what: string): 
     id: JSON.stringify([name, per, name ? null : tools]),
     tools: tools ?? [],
     label: `per ${per.join(" and ")}`,
-    applies: (call) => (!matches || (call.entry !== undefined && matches(call.entry))) && (!when || when(call)),
+    covers: (entry) => !matches || (entry !== undefined && matches(entry)),
+    holds: when ?? (() => true),
     keyOf: subjectOf(per),
   }
 }
@@ -72,23 +76,53 @@ function listOf<T>(rules: readonly T[], option: string): readonly T[] {
   return rules
 }
 
-export function compileRates(rules: readonly RateRule[]): CompiledRate[] {
+/** Rules that differ only in what no id holds, such as `when`, are told apart by their order. */
+function numberer(): (id: string) => string {
   const alike = new Map<string, number>()
-  return listOf(rules, "limits").map((given, index) => {
-    const what = `rateLimit: limits[${index}]`
-    const rule = compile(given, RATE_OPTIONS, what)
-    const meter = toMeter(given, rule.id, what)
-    const position = alike.get(meter.id) ?? 0
-    alike.set(meter.id, position + 1)
-    return { ...rule, meter: { ...meter, id: `${meter.id} ${position}` } }
+  return (id) => {
+    const position = alike.get(id) ?? 0
+    alike.set(id, position + 1)
+    return `${id} ${position}`
+  }
+}
+
+function compileRate(given: RateRule, what: string, numbered: (id: string) => string): CompiledRate {
+  const rule = compile(given, RATE_OPTIONS, what)
+  const meter = toMeter(given, rule.id, what)
+  return { ...rule, meter: { ...meter, id: numbered(meter.id) } }
+}
+
+export interface Rates {
+  /** Those that are known beforehand. */
+  readonly listed: readonly CompiledRate[]
+  /** Found once for each entry, so that a call never walks the rules of other tools. */
+  of(entry: Entry | undefined): readonly CompiledRate[]
+}
+
+export function compileRates(limits: readonly RateRule[] | RulesOf): Rates {
+  const numbered = numberer()
+  const isList = typeof limits !== "function"
+  const listed = listOf(isList ? limits : [], "limits").map((given, index) =>
+    compileRate(given, `rateLimit: limits[${index}]`, numbered),
+  )
+  const compileNamed = memoise((given: RateRule) => {
+    if (!given?.name) throw new TypeError("rateLimit: a rule that a function gives needs a name.")
+    return compileRate(given, `rateLimit: the rule "${given.name}"`, numberer())
   })
+  const find = (entry?: Entry) =>
+    (isList ? listed : listOf(limits(entry), "limits()").map(compileNamed)).filter((rule) => rule.covers(entry))
+  const general = find()
+  const particular = memoise<Entry, CompiledRate[]>(find)
+  const allAlike = isList && general.length === listed.length
+  return { listed, of: (entry) => (allAlike || !entry ? general : particular(entry)) }
 }
 
 export function compileCaps(rules: number | readonly ConcurrencyRule[]): CompiledCap[] {
+  const numbered = numberer()
   return listOf(typeof rules === "number" ? [{ limit: rules }] : rules, "concurrent").map((given, index) => {
     const what = `rateLimit: concurrent[${index}]`
     const rule = compile(given, ["limit"], what)
     checkCount(given.limit, `${what}: limit`)
-    return { ...rule, limit: given.limit }
+    return { ...rule, id: numbered(rule.id), limit: given.limit }
   })
 }

@@ -4,7 +4,7 @@ import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/cli
 import * as fc from "fast-check"
 import { afterEach, expect, onTestFinished, test, vi } from "vitest"
 import { rateLimit } from "../src/index.ts"
-import { createMemoryCounter } from "../src/memory.ts"
+import { RateMemory } from "../src/memory.ts"
 import { spend, toMeter } from "../src/rate.ts"
 import { admitted, DAY, start, status, tool } from "./helpers.ts"
 
@@ -151,7 +151,8 @@ test("no pattern of calls gets past the rate, and waiting as told is enough", ()
 
 test("a full table forgets no count, and a clock that jumps back locks nobody out", () => {
   const clock = vi.spyOn(Date, "now").mockReturnValue(1e12)
-  const counter = createMemoryCounter(2)
+  const memory = new RateMemory(2)
+  const counter = (charges) => memory.count(charges)
   const meter = toMeter({ limit: 1, windowMs: 5000 }, "", "")
   const passes = (key) => counter([{ meter, key }]) === undefined
   expect(["a", "b", "c", "d", "a"].map(passes)).toEqual([true, true, true, false, false])
@@ -174,4 +175,34 @@ test.each([
   [{ store: "" }, "store must be"],
 ])("%j is refused", (options, message) => {
   expect(() => rateLimit(options)).toThrow(message)
+})
+
+test("a function gives each tool its rules, and is asked once for it", async () => {
+  const exports = { name: "exports", limit: 2, windowMs: DAY }
+  const asked = []
+  const limits = (entry) => {
+    asked.push(entry?.name)
+    return entry?.name === "crm_export" ? [exports] : []
+  }
+  const client = (await start({ limits })).as("ann")
+  expect([await admitted(client, 5, "crm.export"), await admitted(client, 5)]).toEqual([2, 5])
+  expect(asked).toEqual([undefined, "crm_export", "crm_search"])
+  expect(() => rateLimit({ limits: () => [{ limit: 1 }] })).toThrow("needs a name")
+})
+
+test("a server that is given another's memory goes on with its counts and its calls in flight", async () => {
+  const memory = new RateMemory()
+  const { promise, resolve } = Promise.withResolvers()
+  const entered = Promise.withResolvers()
+  const wait = tool("wait", () => {
+    entered.resolve()
+    return promise
+  })
+  const open = (limit) => start({ memory, concurrent: 1, limits: [{ limit, windowMs: DAY }] }, { tools: [wait] })
+  const waiting = status((await open(1)).as("ann"), "wait")
+  await entered.promise
+  const client = (await open(2)).as("ann")
+  expect(await status(client, "wait")).toBe(429)
+  resolve("ok")
+  expect([await waiting, await status(client, "wait"), await status(client, "wait")]).toEqual([200, 200, 429])
 })
