@@ -20,6 +20,7 @@ import {
   shareOneInstance,
 } from "@bulkhead-mcp/core/foreign"
 import * as Effect from "effect/Effect"
+import { connectIn } from "./eras.ts"
 import { MemoryTransport } from "./memory-link.ts"
 import type { SdkServer } from "./sdk.ts"
 
@@ -43,8 +44,8 @@ export interface FromSdkOptions extends ForeignPolicyOptions {
   /** One instance for all principals. Logs and questions that do not name their request are then dropped. */
   readonly shared?: typeof shareOneInstance | undefined
   /**
-   * The era in which the server is spoken to, whatever the client's. The default, "legacy", suits all servers. With
-   * "modern", a v2 server's `inputRequired` rounds keep nothing in this process, and its `elicitInput` fails.
+   * The era in which the server is spoken to, whatever the client's. With the default, "legacy", both `elicitInput`
+   * and `inputRequired` work. "modern" is for a v2 server that serves only that era, or that makes its own tasks.
    */
   readonly era?: Era | undefined
   /** What the server is told, in the legacy era, that its client can answer. Default: everything. */
@@ -63,12 +64,6 @@ function ownerOf(caller: Caller | undefined): FactoryContext["principal"] {
   return { issuer, subject, tenant }
 }
 
-/** Only the SDK's own entry point can put an instance in the modern era. */
-async function serveModern(server: SdkServer, transport: MemoryTransport): Promise<{ close(): Promise<void> }> {
-  const { serveStdio } = await import("@modelcontextprotocol/server/stdio")
-  return serveStdio(() => server as never, { legacy: "reject", transport: transport as never })
-}
-
 function createConnect(factory: SdkFactory, era: Era, timeoutMs: number, host: Host): Connect {
   const connected = new WeakSet<SdkServer>()
   return (newSession, owner) => {
@@ -82,8 +77,7 @@ function createConnect(factory: SdkFactory, era: Era, timeoutMs: number, host: H
       }
       connected.add(server)
       const transport = new MemoryTransport(session, session.options.shared)
-      const running = era === "modern" ? await serveModern(server, transport) : server
-      if (era === "legacy") await server.connect(transport as never)
+      const running = await connectIn[era](server, transport)
       async function close() {
         await running.close()
         connected.delete(server as SdkServer)

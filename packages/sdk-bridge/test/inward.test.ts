@@ -1,8 +1,9 @@
 import { Meta } from "@bulkhead-mcp/core"
 import { testPrincipal, textOf } from "@bulkhead-mcp/testing"
+import { inputRequired } from "@modelcontextprotocol/server"
 import { describe, expect, test } from "vitest"
 import { shareOneInstance } from "../src/index.ts"
-import { bridged, meeting, notebook } from "./servers.ts"
+import { bridged, meeting, NAME, notebook, text } from "./servers.ts"
 
 const admin = testPrincipal("admin", { scopes: ["notes"], tenant: "acme" })
 const viewer = testPrincipal("viewer")
@@ -166,6 +167,38 @@ describe("a call that waits for an answer", () => {
     const reading = await bridged(notebook("v1").factory, { tools: { greet: { risk: "read" } } })
     await expect(reading.client().callTool("greet", { label: "a" })).rejects.toMatchObject({ code: -32021 })
     expect(textOf(await reading.client({ legacy: true }).callTool("greet", { label: "a" }))).toMatch(/^input_required/)
+  })
+})
+
+describe("a v2 server that asks in both ways", () => {
+  function factory() {
+    const server = notebook("v2").factory()
+    server.registerTool("introduce", {}, async ({ mcpReq }) => {
+      const first = mcpReq.inputResponses?.first_name
+      if (!first) {
+        const inputRequests = { first_name: inputRequired.elicit({ message: "First?", requestedSchema: NAME }) }
+        return inputRequired({ inputRequests, requestState: "its own" })
+      }
+      const last = await mcpReq.elicitInput({ message: "Last?", requestedSchema: NAME })
+      return text(`${first.content.name} ${last.content.name}, ${mcpReq.requestState()}`)
+    })
+    return server
+  }
+
+  test("keeps the keys and state of its rounds, which any replica takes, and may still ask mid-call", async () => {
+    const [one, other] = [await bridged(factory), await bridged(factory)].map((each) => each.client({ capabilities }))
+    const answer = ({ requestState }, inputResponses) =>
+      other.request("tools/call", { name: "introduce", arguments: {}, requestState, inputResponses })
+    const round = await one.callTool("introduce")
+    expect(Object.keys(round.inputRequests)).toEqual(["first_name"])
+    const waiting = await answer(round, { first_name: accept("acme") })
+    expect(textOf(await answer(waiting, { q1: accept("admin") }))).toBe("acme admin, its own")
+  })
+
+  test("has no question put to a client that cannot answer it", async () => {
+    const server = await bridged(factory)
+    await expect(server.client().callTool("introduce")).rejects.toMatchObject({ code: -32021 })
+    expect(textOf(await server.client({ legacy: true }).callTool("introduce"))).toMatch(/^input_required/)
   })
 })
 

@@ -7,6 +7,7 @@ import type { Call, Notification } from "../seam/call.ts"
 import { isJsonObject, type JsonObject, own } from "../seam/json.ts"
 import type { InputRequest, InputRequired, Result } from "../seam/result.ts"
 import type { RequestId } from "../seam/wire.ts"
+import { relayedRound, roundParams } from "./modern-call.ts"
 import { completeResult, translateError } from "./results.ts"
 import type { Awaiting, Session } from "./session.ts"
 
@@ -37,6 +38,10 @@ function pagesToVisit(error: CallError): InputRequired | undefined {
   return { resultType: "input_required", inputRequests: Object.fromEntries(requests), state: {} }
 }
 
+/** A v2 server behind the bridge may also end a round, as a modern one does. */
+const readResult = (call: Call, result: JsonObject) =>
+  result.resultType === "input_required" ? relayedRound(call, result) : completeResult(call.method, result)
+
 export class LegacyCall implements Awaiting {
   /** The round that is being served, or else the last one. */
   call: Call
@@ -59,7 +64,7 @@ export class LegacyCall implements Awaiting {
 
   run(): Answer {
     return this.#round(() => {
-      this.#id = this.#session.start(this.call.method, this.call.params, this)
+      this.#id = this.#session.start(this.call.method, roundParams(this.call), this)
     })
   }
 
@@ -167,7 +172,7 @@ export class LegacyCall implements Awaiting {
     if (this.#missing && (!result || result.isError) && call.entry?.policy.risk === "read") {
       return Effect.fail(this.#missing)
     }
-    const answer = result ? completeResult(call.method, result) : (pagesToVisit(error) ?? translateError(call, error))
+    const answer = result ? readResult(call, result) : (pagesToVisit(error) ?? translateError(call, error))
     return answer instanceof Error ? Effect.fail(answer as CallError) : Effect.succeed(answer)
   }
 }

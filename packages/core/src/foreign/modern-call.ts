@@ -54,7 +54,7 @@ function exchange(session: Session, call: Call, params: JsonObject, read: (resul
 }
 
 /** Answers that were meant for a guard, such as an approval, are not the server's to see. */
-function roundParams({ params, round }: Call): JsonObject {
+export function roundParams({ params, round }: Call): JsonObject {
   if (!round) return params
   if (Object.keys(round.state).length === 0) return { ...params, inputResponses: round.responses }
   const relayed = round.state.relayed as Relayed | undefined
@@ -73,15 +73,19 @@ function taskOf(task: JsonObject, taskId: string): Result | CallError {
 
 const takesTasks = (call: Call) => call.client.capabilities.extensions?.[TASKS_EXTENSION] !== undefined
 
+/** The server has ended a round, and keeps nothing. */
+export function relayedRound(call: Call, { inputRequests, requestState }: JsonObject): Result | CallError {
+  if (call.method === "completion/complete") return malformed("result")
+  if (inputRequests !== undefined && !isInputRequests(inputRequests)) return malformed("question")
+  if (requestState !== undefined && typeof requestState !== "string") return malformed("question")
+  const relayed: Relayed = { requestState, keys: Object.keys(inputRequests ?? {}) }
+  return { resultType: "input_required", inputRequests, state: { relayed } }
+}
+
 function readResult(session: Session, call: Call, result: JsonObject): Result | CallError {
-  const { resultType = "complete", inputRequests, requestState, taskId } = result
+  const { resultType = "complete", taskId } = result
   if (resultType === "complete") return completeResult(call.method, result)
-  if (resultType === "input_required" && call.method !== "completion/complete") {
-    if (inputRequests !== undefined && !isInputRequests(inputRequests)) return malformed("question")
-    if (requestState !== undefined && typeof requestState !== "string") return malformed("question")
-    const relayed: Relayed = { requestState, keys: Object.keys(inputRequests ?? {}) }
-    return { resultType, inputRequests, state: { relayed } }
-  }
+  if (resultType === "input_required") return relayedRound(call, result)
   if (resultType !== "task" || call.method !== "tools/call" || typeof taskId !== "string" || !takesTasks(call)) {
     return malformed("result")
   }
