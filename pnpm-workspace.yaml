@@ -4,6 +4,7 @@ packages:
   - tooling/*
 
 allowBuilds:
+  "@modelcontextprotocol/inspector": false
   "@scarf/scarf": false
   esbuild: true
 

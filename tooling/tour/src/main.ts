@@ -1,17 +1,11 @@
 // `npm start` tours every sample. `npm start -- <sample> [options]` keeps one running.
-import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from "node:fs"
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { heading } from "./print.ts"
 import type { Run, Sample } from "./sample.ts"
 
-const ORDER = ["embedded", "stateless", "authorised", "gateway"]
-const rank = (name: string) => (ORDER.includes(name) ? ORDER.indexOf(name) : ORDER.length)
-
-const names = readdirSync(join(import.meta.dirname, "samples"))
-  .filter((file) => file.endsWith(".ts"))
-  .map((file) => file.slice(0, -".ts".length))
-  .sort((a, b) => rank(a) - rank(b))
+const names = ["embedded", "stateless", "authorised", "gateway"]
 
 const [first, ...args] = process.argv.slice(2)
 const tourOnly = first === "--tour"

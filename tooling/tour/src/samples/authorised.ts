@@ -6,7 +6,6 @@ import { TasksClientExtension } from "@modelcontextprotocol/client/ext/tasks"
 import {
   answered,
   asked,
-  type ClientOptions,
   commandOf,
   connect,
   connectLegacy,
@@ -23,6 +22,19 @@ import { decideOnPage, oauthHost } from "../sign-in.ts"
 const deployServer = ({ scratch }: Run, ...args: string[]) =>
   commandOf("servers/authorised", ["--dev", ...args], { DEPLOY_ROOT: scratch })
 
+export async function startDeployServer(run: Run) {
+  const { url, output } = await startServer(run, deployServer(run, "--port", "0"))
+  const issuer = /issuer at (\S+)/.exec(output())?.[1] as string
+  const as = (user: string) => (link: URL) => signInAs(issuer, link, user)
+  /** A host whose user allows whatever it asks for. */
+  const hostOf = (user: string, onAsked?: (scope: string | null) => void) =>
+    oauthHost(url, (link) => {
+      onAsked?.(link.searchParams.get("scope"))
+      return allowAndSignIn(link, as(user))
+    })
+  return { as, hostOf }
+}
+
 function expectThat(holds: boolean, what: string) {
   if (!holds) throw new Error(`Expected that ${what}.`)
 }
@@ -31,16 +43,11 @@ export default defineSample({
   summary: "A deployment service: sign-in through the OAuth proxy, roles, step-up, approval and a durable task.",
 
   async tour(run) {
-    const { url, output } = await startServer(run, deployServer(run, "--port", "0"))
-    const issuer = /issuer at (\S+)/.exec(output())?.[1] as string
-    const as = (user: string) => (link: URL) => signInAs(issuer, link, user)
+    const { as, hostOf } = await startDeployServer(run)
 
-    async function signIn(user: string, options?: ClientOptions) {
-      const host = oauthHost(url, (link) => {
-        console.log(`  ? ${user} is asked to allow "${link.searchParams.get("scope")}", does, and signs in.`)
-        return allowAndSignIn(link, as(user))
-      })
-      return { host, client: await host.signedIn(() => connect(run, host, options)) }
+    async function signIn(user: string) {
+      const host = hostOf(user, (scope) => console.log(`  ? ${user} is asked to allow "${scope}", does, and signs in.`))
+      return { host, client: await host.signedIn(() => connect(run, host)) }
     }
 
     say("Each host starts with the least scope, and each role sees other tools.")

@@ -22,7 +22,7 @@ function copyDocs({ scratch }: Run): string {
   return folder
 }
 
-const fileServer = (...args: string[]) => commandOf("servers/embedded", args)
+export const fileServer = (...args: string[]) => commandOf("servers/embedded", args)
 
 function approve({ message }: { message: string }) {
   console.log(`  ? The user is asked "${message.split("\n")[0]}" and says yes.`)

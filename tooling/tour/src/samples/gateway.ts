@@ -8,6 +8,7 @@ import {
   connect,
   connectLegacy,
   defineSample,
+  type Run,
   say,
   showCall,
   showTools,
@@ -15,6 +16,15 @@ import {
 } from "../index.ts"
 
 const sample = (...args: string[]) => commandOf("servers/gateway", args)
+
+const ready = /(?<=^Serving the gateway at ).*/
+
+export async function startGateway(run: Run) {
+  const { url, output } = await startServer(run, sample("--port", "0"), { ready })
+  const config = /^Configuration +(.*) \(/m.exec(output())?.[1] as string
+  const tokens = parseEnv(readFileSync(join(dirname(config), "tokens.env"), "utf8"))
+  return { config, output, as: (caller: string) => ({ url, token: tokens[caller] as string }) }
+}
 
 async function until(what: string, holds: () => boolean) {
   for (const end = Date.now() + 30_000; !holds(); await sleep(50)) {
@@ -29,12 +39,10 @@ export default defineSample({
   summary: "A REST API, the CRM and a sandboxed stdio server behind one endpoint, with policy for each tool.",
 
   async tour(run) {
-    const { url, output } = await startServer(run, sample("--port", "0"), { ready: /(?<=^Serving the gateway at ).*/ })
-    const config = /^Configuration +(.*) \(/m.exec(output())?.[1] as string
-    const tokens = parseEnv(readFileSync(join(dirname(config), "tokens.env"), "utf8"))
+    const { as, config, output } = await startGateway(run)
 
     say("The assistant reads from all three. It cannot delete, although its user is an admin.")
-    const assistant = await connectLegacy(run, { url, token: tokens.ASSISTANT as string })
+    const assistant = await connectLegacy(run, as("ASSISTANT"))
     await showTools(assistant)
     await showCall(assistant, "orders_get_order", { id: 1001 }, { lines: 2 })
     await showCall(assistant, "crm_search_customer", { limit: 1 }, { lines: 1 })
@@ -42,7 +50,7 @@ export default defineSample({
     await showCall(assistant, "orders_delete_order", { id: 1001 }, { refused: "Unknown tool" })
 
     say("The admin's agent may refund, once for each key and within a bound. A deletion waits for a person.")
-    const admin = await connect(run, { url, token: tokens.ADMIN as string })
+    const admin = await connect(run, as("ADMIN"))
     const refund = { id: 1003, amount: 20, idempotency_key: "refund-1" }
     await showCall(admin, "orders_refund_order", refund, { lines: 2 })
     await showCall(admin, "orders_refund_order", refund, { lines: 2 })
@@ -63,6 +71,6 @@ export default defineSample({
   },
 
   async serve(run, args) {
-    await startServer(run, sample(...args), { echo: true, ready: /(?<=^Serving the gateway at ).*/ })
+    await startServer(run, sample(...args), { echo: true, ready })
   },
 })

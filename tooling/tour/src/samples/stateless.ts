@@ -10,6 +10,7 @@ import {
   connect,
   connectLegacy,
   defineSample,
+  type Run,
   repository,
   say,
   showCall,
@@ -30,6 +31,13 @@ function bulkhead(...args: string[]): Command {
   return { ...command, args: [...command.args.map((arg) => arg.replace(/main(\.[jt]s)$/, "bin$1")), ...args] }
 }
 
+export async function startCrm(run: Run) {
+  const { url, output } = await startServer(run, development("--replicas", "2", "--port", "0"))
+  const printed = (label: string) => new RegExp(`^${label} +(.+)$`, "m").exec(output())?.[1] as string
+  const tokens = parseEnv(readFileSync(printed("Tokens"), "utf8"))
+  return { url, printed, as: (user: string) => ({ url, token: tokens[user] as string }) }
+}
+
 function giveReason({ message }: { message: string }) {
   console.log(`  ? The user is asked "${message}" and answers.`)
   return { action: "accept", content: { reason: "They have closed the shop." } } as const
@@ -46,14 +54,11 @@ export default defineSample({
   summary: "A multi-tenant CRM: replicas behind one port, a separate backend, and a development issuer.",
 
   async tour(run) {
-    const { url, output } = await startServer(run, development("--replicas", "2", "--port", "0"))
-    const printed = (label: string) => new RegExp(`^${label} +(.+)$`, "m").exec(output())?.[1] as string
-    const tokens = parseEnv(readFileSync(printed("Tokens"), "utf8"))
-    const as = (user: string) => ({ url, token: tokens[user] as string })
+    const { url, printed, as } = await startCrm(run)
 
     say("A request needs a token, and a token is good for one audience only.")
     await showRefusal("POST /mcp with no token", url, { method: "POST" })
-    const headers = { authorization: `Bearer ${tokens.ACME_ADMIN}` }
+    const headers = { authorization: `Bearer ${as("ACME_ADMIN").token}` }
     await showRefusal("The caller's token, sent to the backend", `${printed("Backend")}/accounts`, { headers })
 
     say("Requests go to the replicas in turn. Cursors, drafts and questions carry their own state.")
