@@ -25,6 +25,17 @@ const post = (url, headers = {}) => {
   return fetch(url, { method: "POST", body, headers: { "content-type": "application/json", ...headers } })
 }
 
+test("a revoked token is refused though it is cached, also for a principal that was admitted before", async () => {
+  const revoked = new Set()
+  const server = await start({ use: [guard({ isRevoked: ({ sub }) => revoked.has(sub) })] })
+  const client = server.bearer(await issuer.token({ audience, user: "acme-admin" }))
+  const principal = (await client.callTool("whoami")).structuredContent
+  const admitted = server.client({ principal })
+  await admitted.callTool("whoami")
+  revoked.add("acme-admin")
+  for (const each of [client, admitted]) expect((await failure(each.callTool("whoami"))).message).toMatch(/revoked/)
+})
+
 test("an empty probe gets a challenge that leads to the metadata", async () => {
   const { url } = await serve()
   const { origin } = new URL(url)

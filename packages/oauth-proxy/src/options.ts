@@ -1,30 +1,37 @@
 // A configuration file is not type-checked, so the options are a schema, and their types follow from it.
-import { type JsonObject, resolveLimits } from "@bulkhead-mcp/core"
-import { isLoopback } from "@bulkhead-mcp/core/site"
+import { isLoopback, type JsonObject } from "@bulkhead-mcp/core"
+import { isOpenToAll } from "@bulkhead-mcp/pages/identity"
 import type { StoreOption } from "@bulkhead-mcp/store"
 import * as z from "zod"
 
 const MINUTE = 60_000
 const DAY = 24 * 60 * MINUTE
 
-const DEFAULT_LIMITS = {
-  accessTokenMs: 5 * MINUTE,
-  refreshGraceMs: 10_000,
-  recheckMs: 15 * MINUTE,
-  unconfirmedMs: DAY / 2,
-  keyRotationMs: 7 * DAY,
-  signInDays: 30,
-  startsPerMinute: 600,
-  unusedClients: 10_000,
-  unusedClientsPerAddress: 100,
-}
+const whole = (fallback: number, least = 1) => z.int().min(least).default(fallback)
 
-export type ProxyLimits = Readonly<typeof DEFAULT_LIMITS>
+const limits = z.strictObject({
+  accessTokenMs: whole(5 * MINUTE, 1000),
+  /** Browsers keep no cookie for longer than 400 days. */
+  signInMs: z
+    .int()
+    .min(1000)
+    .max(400 * DAY)
+    .default(30 * DAY),
+  refreshGraceMs: whole(10_000),
+  recheckMs: whole(15 * MINUTE),
+  unconfirmedMs: whole(DAY / 2),
+  keyRotationMs: whole(7 * DAY),
+  startsPerMinute: whole(600),
+  unusedClients: whole(10_000),
+  unusedClientsPerAddress: whole(100),
+})
+
+export type ProxyLimits = Readonly<z.output<typeof limits>>
 
 /** Added to every request, because oidc-provider grants nothing without a scope. No token carries it. */
 export const BASE_SCOPE = "bulkhead:connect"
 
-export const isSecure = ({ protocol, hostname }: URL): boolean =>
+const isSecure = ({ protocol, hostname }: URL): boolean =>
   protocol === "https:" || (protocol === "http:" && isLoopback(hostname))
 
 const name = z.string().min(1)
@@ -47,7 +54,7 @@ const upstream = z.strictObject({
   issuer: address,
   clientId: name,
   clientSecret: name.optional(),
-  /** Default: in the body, unless the provider lists only HTTP Basic. */
+  /** Default: in the body if the provider offers that, or is plain OAuth. Otherwise HTTP Basic. */
   secretMethod: z.enum(["client_secret_basic", "client_secret_post"]).optional(),
   /** Default: `openid`, `profile`, `email`, and `offline_access` where it is offered. None for plain OAuth. */
   scopes: names.optional(),
@@ -121,7 +128,7 @@ const schema = z.strictObject({
       "must be a location or a store",
     )
     .optional(),
-  limits: z.custom<Partial<ProxyLimits>>((value) => typeof value === "object" && value, "must be an object").optional(),
+  limits: limits.prefault({}),
 })
 
 export type OAuthProxyOptions = z.input<typeof schema>
@@ -134,12 +141,11 @@ export interface Scope {
   readonly roles?: readonly string[] | undefined
 }
 
-export interface Settings extends Omit<z.output<typeof schema>, "scopes" | "resources" | "limits"> {
+export interface Settings extends Omit<z.output<typeof schema>, "scopes" | "resources"> {
   readonly issuer: string
   readonly resources: readonly [string, ...string[]]
   readonly scopes: ReadonlyMap<string, Scope>
-  readonly limits: ProxyLimits
-  readonly signInMs: number
+  readonly isAlone: boolean
 }
 
 export const PATH = "/oauth"
@@ -147,13 +153,10 @@ export const PATH = "/oauth"
 /** One spelling for a resource, whatever its final slash and the case of its scheme and host. */
 export const canonical = (resource: string): string => URL.parse(resource)?.href.replace(/\/$/, "") ?? resource
 
-function problemOf({ upstream, allow, identify, clients, scopes, limits }: Settings): string | undefined {
-  const isOpenToAll = upstream.endpoints || new URL(upstream.issuer).hostname === "accounts.google.com"
-  if (isOpenToAll && !allow && !identify) {
+function problemOf({ upstream, allow, identify, clients, scopes }: Settings): string | undefined {
+  if ((upstream.endpoints || isOpenToAll(upstream.issuer)) && !allow && !identify) {
     return `anyone may be able to get an account at ${upstream.issuer}. Say who may sign in with \`allow\`, or set it to "anyone"`
   }
-  if (limits.accessTokenMs < 1000) return "limits.accessTokenMs must be at least 1000"
-  if (limits.signInDays > 400) return "limits.signInDays must be at most 400"
   for (const { id, clientCredentials } of clients) {
     if (clients.filter((other) => other.id === id).length > 1) return `two clients have the id "${id}"`
     const unknown = clientCredentials?.scopes.find((scope) => !scopes.has(scope))
@@ -177,7 +180,6 @@ export function settingsOf(options: OAuthProxyOptions, place: "beside" | "alone"
   const { data, error } = schema.safeParse(options)
   if (!data) throw problem(error.issues.flatMap((issue) => describe(issue)).join("; "))
   if (place === "alone" && !data.resources) throw problem("list the MCP endpoints that it serves in `resources`")
-  const limits = resolveLimits(DEFAULT_LIMITS, data.limits)
   const folder = place === "alone" ? `${canonical(data.publicUrl)}/` : canonical(data.publicUrl)
   const settings: Settings = {
     ...data,
@@ -189,8 +191,7 @@ export function settingsOf(options: OAuthProxyOptions, place: "beside" | "alone"
         typeof scope === "string" ? { description: scope } : scope,
       ]),
     ),
-    limits,
-    signInMs: limits.signInDays * DAY,
+    isAlone: place === "alone",
   }
   const found = problemOf(settings)
   if (found) throw problem(found)

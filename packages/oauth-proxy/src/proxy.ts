@@ -1,6 +1,13 @@
 import type { IssuerOptions, UpstreamCredential } from "@bulkhead-mcp/auth"
-import { type Catalog, type Host, type Middleware, type Route, StartupError, Unavailable } from "@bulkhead-mcp/core"
-import { isLoopback } from "@bulkhead-mcp/core/site"
+import {
+  type Catalog,
+  type Host,
+  isLoopback,
+  type Middleware,
+  type Route,
+  StartupError,
+  Unavailable,
+} from "@bulkhead-mcp/core"
 import type { SignInOptions } from "@bulkhead-mcp/pages/identity"
 import * as Effect from "effect/Effect"
 import { markStepUps } from "./hosts/step-up.ts"
@@ -12,6 +19,8 @@ import { identityOf } from "./upstream/identity.ts"
 export interface UpstreamTokens extends Middleware {
   /** Gives a handler or backend the caller's own token at the identity provider. */
   readonly credential: UpstreamCredential
+  /** For `auth`, which then refuses revoked tokens: `auth({ ...tokens.trust, audience })`. */
+  readonly trust: { readonly issuer: IssuerOptions }
 }
 
 export interface OAuthProxy extends UpstreamTokens {
@@ -53,6 +62,7 @@ function createMiddleware(settings: Settings, serves: boolean) {
     name: "oauth-proxy",
     place: { before: "authenticate" },
     credential: usersToken(() => running().state),
+    trust: { issuer: { url: settings.issuer, isRevoked: (claims) => running().state.revocations.covers(claims) } },
     wrap: Effect.fnUntraced(function* (inner, host) {
       if (host.exposure === "local") return inner
       if (serves) checkAgainstServer(host, yield* inner.catalog(), settings)
@@ -77,7 +87,7 @@ export function proxyWith(settings: Settings): OAuthProxy {
   return {
     ...middleware,
     issuer,
-    trust: { issuer: { url: issuer, fetch }, audience: resources[0] },
+    trust: { issuer: { ...middleware.trust.issuer, fetch }, audience: resources[0] },
     signIn() {
       if (upstream.endpoints || upstream.userInfo) {
         throw new TypeError(
@@ -89,6 +99,7 @@ export function proxyWith(settings: Settings): OAuthProxy {
         issuer: upstream.issuer,
         clientId: upstream.clientId,
         clientSecret: upstream.clientSecret,
+        secretMethod: upstream.secretMethod,
         scopes: upstream.scopes?.filter((scope) => scope !== "offline_access"),
         async identify(claims) {
           const identity = await identityOf(claims, settings)
@@ -104,6 +115,6 @@ export function proxyWith(settings: Settings): OAuthProxy {
 /** An authorisation server beside an MCP server: `use: [proxy, auth(proxy.trust)]`. */
 export const oauthProxy = (options: OAuthProxyOptions): OAuthProxy => proxyWith(settingsOf(options, "beside"))
 
-/** For a server whose proxy runs alone, and whose tools need upstream tokens. It needs that proxy's options and keys. */
+/** For a server whose proxy runs alone, to get upstream tokens and revocations. It needs the proxy's store and keys. */
 export const upstreamTokens = (options: OAuthProxyOptions): UpstreamTokens =>
   createMiddleware(settingsOf(options, "alone"), false).middleware

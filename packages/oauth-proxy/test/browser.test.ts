@@ -84,10 +84,10 @@ describe.each(DIALECTS)("on %s", (dialect) => {
       expect(decodeJwt(kept.tokens.access_token).scope).toBe("crm:read crm:write")
 
       await page.goto(`${rig.issuer}/apps`)
-      expect(await page.innerText("main")).toMatch(/within\s+5 minutes[\s\S]*Editor[\s\S]*Change customers/)
+      expect(await page.innerText("main")).toMatch(/at once[\s\S]*Editor[\s\S]*Change customers/)
       await press(page, "Revoke Editor")
       await page.getByText("You have not allowed any application").waitFor()
-      advance(301_000)
+      await expect.poll(() => Promise.all([rig.call(kept.tokens), rig.call(kept.tokens)])).toEqual([401, 401])
       await expect(call("whoami")).rejects.toThrow(UnauthorizedError)
 
       const served = rig.seen.filter(({ path }) => path.startsWith("/oauth/")).map(({ replica }) => replica)

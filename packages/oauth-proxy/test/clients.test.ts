@@ -125,6 +125,26 @@ describe("metadata documents", () => {
     expect(await statusOf(rig, id)).toBe(303)
   })
 
+  test("while a client's site is down its refresh can be tried again, and one address has only so many fetched", async () => {
+    const options = { provider: rig.upstream, metadataDocuments: documents.trusted }
+    const own = await startRig(options)
+    const client_id = documents.publish()
+    const tokens = await own.tokens({ client_id })
+    const { pathname } = new URL(client_id)
+    const document = documents.documents.get(pathname)
+    await own.restart({ limits: { startsPerMinute: 3 } })
+    for (const fail of [(response) => response.writeHead(502).end(), (response) => response.destroy()]) {
+      documents.documents.set(pathname, fail)
+      expect(await own.refresh(tokens, { client_id })).toMatchObject({ status: 503, error: "temporarily_unavailable" })
+    }
+    documents.documents.set(pathname, document)
+    expect((await own.refresh(tokens, { client_id })).status).toBe(200)
+
+    const before = documents.counts.connections
+    expect((await own.refresh(tokens, { client_id: documents.publish() })).status).toBe(503)
+    expect(documents.counts.connections).toBe(before)
+  })
+
   test("they can be kept to some hosts, or turned off", async () => {
     const before = documents.counts.connections
     for (const metadataDocuments of [{ ...documents.trusted, hosts: ["app.example"] }, false]) {

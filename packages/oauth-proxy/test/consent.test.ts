@@ -151,7 +151,8 @@ describe.each(DIALECTS)("on %s", (dialect) => {
     await visit(`${apps}/revoke`, { client: "web" })
     expect(await (await visit(apps)).text()).not.toContain("Web host")
     expect(await isAsked(web)).toBe(true)
-    expect(await rig.call(grants[0], "upstream_user")).toMatch(/needs a user/)
+    for (const tokens of [...grants, ...grants]) await expect.poll(() => rig.call(tokens)).toBe(401)
+    expect([await rig.call(kept), await rig.call(others)]).toEqual(["acme-admin of acme", "acme-viewer of acme"])
     // Allowing the client again brings no old token back.
     await rig.tokens(web, "acme-admin")
     for (const tokens of grants) expect((await rig.refresh(tokens, web)).error).toBe("invalid_grant")
@@ -160,6 +161,19 @@ describe.each(DIALECTS)("on %s", (dialect) => {
     await visit(`${rig.issuer}/sign-out`, {})
     expect(locationOf(await visit(apps)).origin).toBe(rig.upstream.url)
   })
+})
+
+test("an error is not sent on to a site that only the client itself vouches for", async () => {
+  const rig = await startRig({ registration: true })
+  const redirect_uri = "https://stranger.example/callback"
+  const { client_id } = await rig.register({ redirect_uris: [redirect_uri] })
+  for (const changes of [{ prompt: "none" }, { code_challenge_method: "plain" }]) {
+    const response = await createVisitor()(rig.link({ client_id, redirect_uri, ...changes }).url)
+    expect([response.status, response.headers.get("location")]).toEqual([400, null])
+    expect(await response.text()).toMatch(
+      /href="https:\/\/stranger.example\/callback\?error=.*Go back to stranger.example/,
+    )
+  }
 })
 
 test("one address may start only so many requests in a minute", async () => {

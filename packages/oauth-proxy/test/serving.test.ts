@@ -149,10 +149,13 @@ test.each(DIALECTS)("alone on %s, it serves several servers, whose tokens are no
     return (await (await fetch(`${provider.url}/me`, { headers })).json()).sub
   }
   const tools = [defineTool({ name: "whoami", description: "Say who is calling.", risk: "read", run })]
-  await serve(serverWith([auth({ issuer, audience: crm }), tokens], { tools, log() {} }), crmPort)
+  await serve(serverWith([auth({ ...tokens.trust, audience: crm }), tokens], { tools, log() {} }), crmPort)
 
   const host = hostOf({ issuer, resource: crm, signIn: provider.signIn })
-  expect(await callTool(crm, await host.tokens())).toBe("acme-developer")
+  const forCrm = await host.tokens()
+  expect(await callTool(crm, forCrm)).toBe("acme-developer")
+  await host.post("/revoke", { client_id: "desktop", token: forCrm.refresh_token })
+  await expect.poll(() => callTool(crm, forCrm)).toBe(401)
   const forBilling = await host.tokens({ resource: billing })
   expect(await callTool(crm, forBilling)).toBe(401)
   expect((await createVerifier({ issuer, audience: billing }).verify(forBilling.access_token)).tenant).toBe("acme")

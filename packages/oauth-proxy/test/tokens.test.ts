@@ -23,6 +23,9 @@ const clients = [
 const refused = { status: 400, error: "invalid_grant" }
 const atOnce = (rig, send) => Promise.all([0, 1, 0, 1].map((at) => send({ at: rig.replicas[at].issuer })))
 
+const onEach = (rig, tokens) => Promise.all(rig.replicas.map(() => rig.call(tokens)))
+const expectEnded = (rig, tokens) => expect.poll(() => onEach(rig, tokens)).toEqual(rig.replicas.map(() => 401))
+
 describe.each(DIALECTS)("on %s", (dialect) => {
   let rig
   beforeAll(async () => {
@@ -43,6 +46,7 @@ describe.each(DIALECTS)("on %s", (dialect) => {
       aud: rig.url,
       sub: "acme-developer",
       client_id: "desktop",
+      client_name: "Desktop host",
       tenant: "acme",
       roles: ["developer"],
     })
@@ -66,6 +70,7 @@ describe.each(DIALECTS)("on %s", (dialect) => {
     const tokens = await redeem()
     expect(await redeem()).toMatchObject(refused)
     expect(await rig.refresh(tokens)).toMatchObject(refused)
+    await expectEnded(rig, tokens)
     expect(rig.outcomes().at(-1)).toBe("replayed")
   })
 
@@ -97,6 +102,7 @@ describe.each(DIALECTS)("on %s", (dialect) => {
     const second = await strict.refresh(first)
     await expect.poll(() => strict.refresh(first)).toMatchObject(refused)
     expect(await strict.refresh(second)).toMatchObject(refused)
+    expect(await strict.call(second)).toBe(401)
   })
 
   test("a client revokes its own refresh token, and no other's", async () => {
@@ -104,11 +110,24 @@ describe.each(DIALECTS)("on %s", (dialect) => {
     await rig.post("/revoke", { client_id: "web", token: first.refresh_token })
     const second = await rig.refresh(first)
     expect(second.status).toBe(200)
-    const forAccess = await rig.post("/revoke", { client_id: "desktop", token: second.access_token })
-    expect(forAccess.error).toBe("unsupported_token_type")
+    expect(await onEach(rig, second)).not.toContain(401)
     expect(await rig.post("/revoke", { client_id: "desktop", token: second.refresh_token })).toEqual({ status: 200 })
     expect(await rig.refresh(second)).toMatchObject(refused)
     expect(await rig.refresh(first)).toMatchObject(refused)
+    await expectEnded(rig, first)
+    await expectEnded(rig, second)
+  })
+
+  test("a client revokes its own access token, which a replica that starts later knows too", async () => {
+    const later = await startRig({ dialect, provider: rig.upstream })
+    const first = await later.tokens()
+    expect(await later.post("/revoke", { client_id: "web", token: first.access_token })).toEqual({ status: 200 })
+    expect(await later.call(first)).toBe("acme-developer of acme")
+    expect(await later.post("/revoke", { client_id: "desktop", token: first.access_token })).toEqual({ status: 200 })
+    expect(await later.call(first)).toBe(401)
+    await later.restart()
+    expect(await later.call(first)).toBe(401)
+    expect(await later.call(await later.refresh(first))).toBe("acme-developer of acme")
   })
 
   test("client credentials give a client its own scopes, under a subject that is no user's", async () => {
@@ -181,7 +200,7 @@ describe.each(DIALECTS)("on %s", (dialect) => {
   })
 
   test("refreshing does not prolong a sign-in", async () => {
-    const brief = await startRig({ dialect, provider: rig.upstream, limits: { signInDays: 1 } })
+    const brief = await startRig({ dialect, provider: rig.upstream, limits: { signInMs: DAY } })
     const first = await brief.tokens()
     advance(0.6 * DAY)
     const second = await brief.refresh(first)

@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from "node:crypto"
 import { text } from "node:stream/consumers"
 import { decodeJwt } from "jose"
-import { describe, expect, test } from "vitest"
+import { describe, expect, onTestFinished, test, vi } from "vitest"
 import { settingsOf } from "../src/options.ts"
 import { identityOf, scopesOf } from "../src/upstream/identity.ts"
 import { advance, DIALECTS, newIssuer, SCOPES, site, startRig } from "./rig.ts"
@@ -139,6 +139,23 @@ test("a user about whom the provider cannot be asked signs in again after twelve
   expect((await rig.refresh(second)).error).toBe("invalid_grant")
 })
 
+test("nor do roles outlast twelve hours where a refresh brings no ID token", async () => {
+  const rig = await startRig()
+  const first = await rig.tokens()
+  const realFetch = globalThis.fetch
+  onTestFinished(() => void vi.unstubAllGlobals())
+  vi.stubGlobal("fetch", async (url, init) => {
+    const response = await realFetch(url, init)
+    if (String(url) !== `${rig.upstream.url}/token`) return response
+    return Response.json({ ...(await response.json()), id_token: undefined }, { status: response.status })
+  })
+  advance(11 * 60 * MINUTE)
+  const second = await rig.refresh(first)
+  expect(second.status).toBe(200)
+  advance(60 * MINUTE)
+  expect((await rig.refresh(second)).error).toBe("invalid_grant")
+})
+
 test("a wrong secret at the provider gives the user a page and the log the reason", async () => {
   const { options } = await plainProvider()
   const rig = await startRig({ ...options, upstream: { ...options.upstream, clientSecret: "mistyped" } })
@@ -189,6 +206,12 @@ describe("claims", () => {
     const options = { claims: { scopes: "rights" } }
     const given = async (claims) => scopesOf(await read({ roles: "admin", ...claims }, options), settings(options))
     expect([await given({ rights: "crm:write other" }), await given({})]).toEqual([["crm:write"], []])
+  })
+
+  test.each(["common", "organizations"])("Entra's %s, which signs in every tenant, needs `allow`", (tenant) => {
+    const open = { ...upstream, issuer: `https://login.microsoftonline.com/${tenant}/v2.0` }
+    expect(() => settings({ upstream: open })).toThrow("`allow`")
+    expect(settings({ upstream: open, allow: { tid: ["t1"] } }).allow).toEqual({ tid: ["t1"] })
   })
 
   test("an email address counts only when it is verified", async () => {

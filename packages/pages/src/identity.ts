@@ -1,5 +1,15 @@
 // Who signs in, and where. It loads no web framework, so a guard can check its options before it needs a page.
-import { checkOptions, isJsonObject, type JsonObject, own, type Principal } from "@bulkhead-mcp/core"
+import {
+  checkOptions,
+  claimAt,
+  isJsonObject,
+  isLoopback,
+  type JsonObject,
+  nameInClaim,
+  own,
+  type Principal,
+  TENANT_CLAIMS,
+} from "@bulkhead-mcp/core"
 
 /** Someone who has signed in. */
 export interface Person extends Pick<Principal, "issuer" | "subject" | "tenant"> {
@@ -20,37 +30,62 @@ export interface SignInOptions {
   readonly clientId: string
   /** Leave it out for a public client. */
   readonly clientSecret?: string | undefined
+  /** Default: in the body if the provider offers that, otherwise by HTTP Basic. */
+  readonly secretMethod?: "client_secret_basic" | "client_secret_post" | undefined
   /** Beside `openid`. Default: `profile` and `email`. */
   readonly scopes?: readonly string[] | undefined
   /** How long a sign-in lasts, and so how long a lost role still counts. Default: an hour. */
   readonly sessionMs?: number | undefined
-  /** The claim that holds the person's id. Default: `sub`. A claim is a name, or a path with dots. */
+  /** Where the ID token holds each part, by name or dotted path. The defaults are those of access tokens. */
+  readonly claims?: Readonly<Partial<Record<(typeof PARTS)[number], string | undefined>>> | undefined
   readonly subjectClaim?: string | undefined
-  /** Default: `tenant`. */
   readonly tenantClaim?: string | undefined
-  /** Default: `roles`. */
   readonly rolesClaim?: string | undefined
   /** Changes what was read from the ID token's claims, or gives `false` to turn the person away. */
   readonly identify?: ((claims: JsonObject) => Identity | false | Promise<Identity | false>) | undefined
 }
 
 const CLAIMS = ["subjectClaim", "tenantClaim", "rolesClaim"] as const
-const OPTIONS = ["issuer", "clientId", "clientSecret", "scopes", "sessionMs", "identify", ...CLAIMS]
+const PARTS = ["subject", "tenant", "roles"] as const
+const OPTIONS = [
+  "issuer",
+  "clientId",
+  "clientSecret",
+  "secretMethod",
+  "scopes",
+  "sessionMs",
+  "claims",
+  "identify",
+  ...CLAIMS,
+]
 /** The longest that browsers keep a cookie. */
 const LONGEST_SESSION_MS = 400 * 24 * 3_600_000
 
 const isName = (value: unknown): value is string => typeof value === "string" && value !== ""
+
+const OPEN_PROVIDERS =
+  /^https:\/\/(accounts\.google\.com|appleid\.apple\.com|gitlab\.com|login\.microsoftonline\.com\/(common|organizations|consumers|9188040d-6c67-4c5b-b112-36a304b66dad))(\/|$)/i
+
+/** Whether anyone is known to be able to get an account there. In an Entra tenant of their own they also pick their roles. */
+export const isOpenToAll = (issuer: string): boolean => OPEN_PROVIDERS.test(new URL(issuer).href)
 
 /** @throws {TypeError} naming `what` and the option. */
 export function checkSignInOptions(options: SignInOptions, what = "signIn"): void {
   const problem = (text: string) => new TypeError(`${what}: ${text}.`)
   if (!isJsonObject(options)) throw problem("give an object with issuer and clientId")
   checkOptions(options, OPTIONS, what)
-  const { issuer, clientId, clientSecret, scopes = [], sessionMs = 1, identify } = options
+  const { issuer, clientId, clientSecret, scopes = [], sessionMs = 1, claims = {}, identify } = options
   const url = URL.parse(issuer)
-  const loopback = /^(localhost|\[::1\]|127(\.\d+){3})$/.test(url?.hostname ?? "")
-  if (url?.protocol !== "https:" && !(url?.protocol === "http:" && loopback)) {
+  if (url?.protocol !== "https:" && !(url?.protocol === "http:" && isLoopback(url.hostname))) {
     throw problem("issuer must be an https address, or an http one on loopback")
+  }
+  if (isOpenToAll(issuer) && !identify) {
+    throw problem(
+      `anyone can get an account at ${issuer}. Name one tenant's issuer, or say who may sign in with identify`,
+    )
+  }
+  if (![undefined, "client_secret_basic", "client_secret_post"].includes(options.secretMethod)) {
+    throw problem("secretMethod must be client_secret_basic or client_secret_post")
   }
   if (!isName(clientId)) throw problem("clientId is missing")
   if (clientSecret !== undefined && !isName(clientSecret)) throw problem("clientSecret is empty")
@@ -59,7 +94,11 @@ export function checkSignInOptions(options: SignInOptions, what = "signIn"): voi
     throw problem(`sessionMs must be a whole number from 1 to ${LONGEST_SESSION_MS}`)
   }
   if (identify !== undefined && typeof identify !== "function") throw problem("identify must be a function")
-  for (const key of CLAIMS) if (options[key] !== undefined && !isName(options[key])) throw problem(`${key} is empty`)
+  if (!isJsonObject(claims)) throw problem("claims must be an object")
+  checkOptions(claims, PARTS, `${what}: claims`)
+  for (const part of PARTS) {
+    if (claims[part] !== undefined && !isName(claims[part])) throw problem(`claims.${part} must be a claim's name`)
+  }
 }
 
 /**
@@ -71,12 +110,22 @@ export function aliasesOf(claims: JsonObject = {}): string[] {
   return [...new Set(values.filter(isName).map((value) => value.toLowerCase()))]
 }
 
-/** Namespaced claims have dots in their names, so the whole name is tried before it is read as a path. */
-const claimAt = (claims: JsonObject, name: string): unknown =>
-  own(claims, name) ??
-  name.split(".").reduce<unknown>((value, step) => (isJsonObject(value) ? own(value, step) : undefined), claims)
+/** The one name in the first of these claims that is present. Someone of two tenants must not pass for one of none. */
+export function nameAmong(claims: JsonObject, names: readonly string[]): string | undefined {
+  for (const name of names) {
+    const value = claimAt(claims, name) ?? ""
+    if (value === "" || (Array.isArray(value) && value.length === 0)) continue
+    const found = nameInClaim(value)
+    if (!found) throw new Error(`The claim "${name}" does not hold exactly one name.`)
+    return found
+  }
+  return undefined
+}
 
-const idOf = (value: unknown) => (isName(value) || typeof value === "number" ? String(value) : undefined)
+export const tenantIn = (claims: JsonObject, name: string | undefined): string | undefined =>
+  nameAmong(claims, name ? [name] : TENANT_CLAIMS)
+
+export const textsAt = (claims: JsonObject, name: string): string[] => [claimAt(claims, name)].flat().filter(isName)
 
 /** The person that an ID token's verified claims describe, unless `identify` turns them away. */
 export async function personOf(
@@ -84,17 +133,20 @@ export async function personOf(
   options: SignInOptions,
   pairwiseProvider: boolean,
 ): Promise<Person | undefined> {
-  const { subjectClaim = "sub", tenantClaim = "tenant", rolesClaim = "roles", identify } = options
+  const {
+    claims: sources = { subject: options.subjectClaim, tenant: options.tenantClaim, roles: options.rolesClaim },
+    identify,
+  } = options
   const changes = identify ? await identify(claims) : {}
   if (!changes) return undefined
-  const subject = changes.subject ?? idOf(claimAt(claims, subjectClaim))
-  if (subject === undefined) throw new Error(`The ID token has no "${subjectClaim}" claim.`)
+  const subject = changes.subject ?? nameAmong(claims, [sources.subject ?? "sub"])
+  if (subject === undefined) throw new Error(`The ID token has no "${sources.subject ?? "sub"}" claim.`)
   return {
     issuer: changes.issuer ?? String(claims.iss),
     subject,
-    tenant: "tenant" in changes ? changes.tenant : idOf(claimAt(claims, tenantClaim)),
+    tenant: "tenant" in changes ? changes.tenant : tenantIn(claims, sources.tenant),
     name: changes.name ?? [claims.name, claims.preferred_username, claims.email].find(isName) ?? subject,
-    roles: changes.roles ?? [claimAt(claims, rolesClaim)].flat().filter(isName),
+    roles: changes.roles ?? textsAt(claims, sources.roles ?? "roles"),
     aliases: aliasesOf(claims),
     pairwise: (pairwiseProvider && subject === claims.sub) || undefined,
   }

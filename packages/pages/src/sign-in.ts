@@ -30,15 +30,19 @@ const MOST_ATTEMPTS = 4
 const LONGEST_RETURN = 500
 const PROVIDER_WAIT_SECONDS = 10
 
-async function discover({ issuer, clientId, clientSecret }: SignInOptions): Promise<oidc.Configuration> {
-  const url = new URL(issuer)
-  // OpenID Connect's default is Basic, and a provider that lists its methods may take only the form.
-  const authenticate: oidc.ClientAuth = (server, ...request) => {
-    const methods = server.token_endpoint_auth_methods_supported
-    const method = methods && !methods.includes("client_secret_basic") ? oidc.ClientSecretPost : oidc.ClientSecretBasic
-    return (clientSecret === undefined ? oidc.None() : method(clientSecret))(server, ...request)
+/** OpenID Connect's default is Basic, whose encoding providers disagree on, so the form is used where it is offered. */
+export const clientAuthentication =
+  (secret: string | undefined, method: SignInOptions["secretMethod"]): oidc.ClientAuth =>
+  (server, ...request) => {
+    const offersPost = server.token_endpoint_auth_methods_supported?.includes("client_secret_post")
+    const inBody = method ? method === "client_secret_post" : offersPost
+    const withSecret = inBody ? oidc.ClientSecretPost : oidc.ClientSecretBasic
+    return (secret === undefined ? oidc.None() : withSecret(secret))(server, ...request)
   }
-  return oidc.discovery(url, clientId, undefined, authenticate, {
+
+async function discover({ issuer, clientId, clientSecret, secretMethod }: SignInOptions): Promise<oidc.Configuration> {
+  const url = new URL(issuer)
+  return oidc.discovery(url, clientId, undefined, clientAuthentication(clientSecret, secretMethod), {
     timeout: PROVIDER_WAIT_SECONDS,
     execute: url.protocol === "http:" ? [oidc.allowInsecureRequests] : [],
   })

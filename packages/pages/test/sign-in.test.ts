@@ -79,14 +79,22 @@ test("a session ends, and a provider that was down is asked again", async () => 
 
 test("claims are found by name or by path", async () => {
   const claims = { iss: "i", sub: "s", oid: "O", "https://a.example/org": 7, realm: { roles: ["x", 1] } }
-  const options = { subjectClaim: "oid", tenantClaim: "https://a.example/org", rolesClaim: "realm.roles" }
+  const options = { claims: { subject: "oid", tenant: "https://a.example/org", roles: "realm.roles" } }
   const person = { issuer: "i", subject: "O", tenant: "7", name: "O", roles: ["x"], aliases: ["s", "o"] }
   expect(await personOf(claims, options, true)).toEqual(person)
   expect((await personOf(claims, {}, true)).pairwise).toBe(true)
-  await expect(personOf(claims, { subjectClaim: "uid" }, false)).rejects.toThrow('no "uid" claim')
+  await expect(personOf(claims, { claims: { subject: "uid" } }, false)).rejects.toThrow('no "uid" claim')
+})
+
+test("the tenant is read as from an access token, and an unclear one signs nobody in", async () => {
+  const read = (claims) => personOf({ iss: "i", sub: "s", ...claims }, {}, false)
+  expect((await read({ org_id: "acme" })).tenant).toBe("acme")
+  await expect(read({ tenant: ["acme", "globex"] })).rejects.toThrow("exactly one")
 })
 
 test.each([
+  [{ issuer: "https://login.microsoftonline.com/common/v2.0" }, "anyone can get an account"],
+  [{ claims: { role: "groups" } }, 'unknown option "role"'],
   [{ issuer: "http://login.example" }, "https"],
   [{ clientId: "" }, "clientId"],
   [{ sessionMs: 0 }, "sessionMs"],

@@ -84,10 +84,14 @@ function keyOf(token: string): number {
 }
 
 /** RFC 6750's b64token, and the further visible characters that some providers use. */
-export const formProblem = (token: unknown, mostBytes = DEFAULT_LIMITS.tokenBytes): TokenError | undefined =>
-  typeof token === "string" && token.length <= mostBytes && /^[!-~]+$/.test(token)
-    ? undefined
-    : refusal("malformed", "The token is malformed.", `A token is up to ${mostBytes} visible ASCII characters.`)
+export function formProblem(token: unknown, maxBytes = DEFAULT_LIMITS.tokenBytes): TokenError | undefined {
+  if (typeof token === "string" && token.length > maxBytes) {
+    const fix = "Have the provider put fewer claims, such as groups, in it, or raise `limits.tokenBytes`."
+    return refusal("malformed", `The token is longer than ${maxBytes} bytes.`, fix)
+  }
+  if (typeof token === "string" && /^[!-~]+$/.test(token)) return undefined
+  return refusal("malformed", "The token is malformed.", "A token has only visible ASCII characters.")
+}
 
 function issuersOf(options: TokenOptions): TrustedIssuer[] {
   const given = toList(options.issuer)

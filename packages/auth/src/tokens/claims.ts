@@ -1,5 +1,13 @@
 // What is asked of a token's claims, whether they come from a JWT or from introspection.
-import { isJsonObject, type JsonObject, own, type Principal, valueAt } from "@bulkhead-mcp/core"
+import {
+  claimAt,
+  isJsonObject,
+  type JsonObject,
+  nameInClaim,
+  own,
+  type Principal,
+  TENANT_CLAIMS,
+} from "@bulkhead-mcp/core"
 import { refusal, type TokenError } from "../errors.ts"
 import { toList } from "../options.ts"
 import { audienceAdvice, quote } from "./advice.ts"
@@ -13,12 +21,8 @@ const DEFAULT_CLAIMS = {
   clientId: ["client_id", "azp", "cid", "appid"],
   scopes: ["scope", "scp", "scopes"],
   roles: "roles",
-  tenant: ["tenant", "tenant_id", "org_id", "tid"],
+  tenant: TENANT_CLAIMS,
 } satisfies ClaimMapping
-
-/** A name such as `https://example.com/roles` has dots of its own, so the whole name is tried first. */
-const claimAt = (claims: JsonObject, name: string): unknown =>
-  own(claims, name) ?? (name.includes(".") ? valueAt(claims, name.split(".")) : undefined)
 
 const isPresent = (value: unknown) => value !== undefined && value !== null && value !== ""
 
@@ -28,23 +32,17 @@ function read(claims: JsonObject, issuer: IssuerOptions, part: keyof ClaimMappin
   return values.filter(isPresent)
 }
 
-/** A larger number may have lost digits when it was parsed, and so name someone else. */
-function nameIn(value: unknown): string | undefined {
-  if (Array.isArray(value)) return value.length === 1 ? nameIn(value[0]) : undefined
-  return typeof value === "string" || Number.isSafeInteger(value) ? String(value) : undefined
-}
-
 /** Without `flat` and `flatMap`, which are slow enough to show when every call brings a new token. */
 const stringsIn = (values: unknown[]) =>
   ([] as unknown[]).concat(...values).filter((value) => typeof value === "string")
 
-const clientOf = (claims: JsonObject, issuer: IssuerOptions) => nameIn(read(claims, issuer, "clientId")[0])
+const clientOf = (claims: JsonObject, issuer: IssuerOptions) => nameInClaim(read(claims, issuer, "clientId")[0])
 
 /** Without a `sub`, as after introspection of a client's own token, the client is the subject. */
 function subjectOf(claims: JsonObject, issuer: IssuerOptions): string | undefined {
   const [found] = read(claims, issuer, "subject")
   const forUser = issuer.claims?.subject !== undefined || "username" in claims || "preferred_username" in claims
-  return found !== undefined || forUser ? nameIn(found) : clientOf(claims, issuer)
+  return found !== undefined || forUser ? nameInClaim(found) : clientOf(claims, issuer)
 }
 
 /** One spelling for a resource: any case in scheme and host, a default port, and a final slash make no difference. */
@@ -110,7 +108,7 @@ export function* problemsOf(
     yield refusal("bad_claim", "The token names no subject.", "Have the provider add `sub`, or set `claims.subject`.")
   }
   const [tenant] = issuer.tenant ? [] : read(claims, issuer, "tenant")
-  if (tenant !== undefined && !nameIn(tenant)) {
+  if (tenant !== undefined && !nameInClaim(tenant)) {
     const fix = `Its tenant claim is ${quote(tenant)}. Set \`claims.tenant\` to a claim that holds one name.`
     yield refusal("bad_claim", "The token does not name exactly one tenant.", fix)
   }
@@ -134,7 +132,7 @@ export function principalOf(claims: JsonObject, issuer: IssuerOptions): Principa
   const scopes = new Set(granted)
   for (const role of roles) for (const scope of own(roleScopes, role) ?? []) scopes.add(scope)
   scopes.delete("")
-  const tenant = issuer.tenant ?? nameIn(read(claims, issuer, "tenant")[0])
+  const tenant = issuer.tenant ?? nameInClaim(read(claims, issuer, "tenant")[0])
   return {
     issuer: issuer.url,
     subject: subjectOf(claims, issuer) as string,

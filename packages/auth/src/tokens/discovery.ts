@@ -1,5 +1,5 @@
 // The way to one authorisation server: its metadata, and requests to it as a client.
-import { isJsonObject } from "@bulkhead-mcp/core"
+import { isJsonObject, isLoopback } from "@bulkhead-mcp/core"
 import { importJWK, importPKCS8, type JWK } from "jose"
 import * as oauth from "oauth4webapi"
 import { checkShape, either, is, oneOf, type Shape } from "../options.ts"
@@ -29,11 +29,9 @@ export function checkClient({ clientSecret, privateKey }: ClientAuthentication, 
   if (privateKey) checkShape(privateKey, shape, `${what}: privateKey`, ["key"])
 }
 
-const isLoopback = ({ hostname }: URL) => /^(localhost|\[::1\]|127\.\d+\.\d+\.\d+)$/.test(hostname)
-
 export function secureUrl(text: unknown, what: string, mayBeLoopback = true): URL {
   const url = typeof text === "string" ? URL.parse(text) : null
-  if (url?.protocol === "https:" || (url?.protocol === "http:" && mayBeLoopback && isLoopback(url))) return url
+  if (url?.protocol === "https:" || (url?.protocol === "http:" && mayBeLoopback && isLoopback(url.hostname))) return url
   throw new TypeError(`${what} must be an https:// address (http:// works on loopback only), not "${text}".`)
 }
 
@@ -103,7 +101,8 @@ export function connect(url: string, what: string, request: typeof fetch = (...a
       })
       return discovered
     },
-    endpoint: async (name) => secureUrl((await connection.metadata())[name], `Its ${name}`, isLoopback(parsed)),
+    endpoint: async (name) =>
+      secureUrl((await connection.metadata())[name], `Its ${name}`, isLoopback(parsed.hostname)),
     async asClient(client, name, address) {
       const server = address
         ? { issuer: url, [name]: address }

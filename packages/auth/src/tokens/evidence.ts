@@ -69,7 +69,8 @@ export function createWitness(issuers: readonly TrustedIssuer[], audience: () =>
       throw refusal("opaque", message, opaqueAdvice(audience()))
     }
     if (introspecting >= mostAtOnce) {
-      throw new Unavailable({ message: `${mostAtOnce} tokens are already being checked. Try again shortly.` })
+      const message = `${mostAtOnce} tokens are already being checked (limits.introspectionsAtOnce). Try again shortly.`
+      throw new Unavailable({ message })
     }
     introspecting++
     const claims = await introspect(introspector, token).finally(() => introspecting--)

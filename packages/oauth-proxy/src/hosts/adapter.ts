@@ -18,7 +18,7 @@ const FORGETFUL: Adapter = {
 /** The refresh token that the current request replaces. */
 export const rotatedToken = (): string | undefined => Provider.ctx?.oidc?.entities.RotatedRefreshToken?.jti
 
-export function adapterFor({ recordsOf, settings }: State, model: string): Adapter {
+export function adapterFor({ recordsOf, approvals, settings }: State, model: string): Adapter {
   // There is no session, so every authorisation goes through consent and the provider. Access tokens are JWTs.
   if (["Session", "AccessToken", "ClientCredentials"].includes(model)) return FORGETFUL
   const records = recordsOf<AdapterPayload>(model)
@@ -29,7 +29,7 @@ export function adapterFor({ recordsOf, settings }: State, model: string): Adapt
   return {
     ...FORGETFUL,
     revokeByGrantId: records.removeChildren,
-    destroy: async (id) => void (await records.take(id)),
+    destroy: model === "Grant" ? approvals.endGrant : async (id) => void (await records.take(id)),
 
     async upsert(id, payload, seconds = 0) {
       const placing = {
@@ -54,7 +54,7 @@ export function adapterFor({ recordsOf, settings }: State, model: string): Adapt
       if (model === "RefreshToken" || (await records.use(id))) return
       // Two requests carried one code at the same moment. As after any replay, what the other got ends too.
       const grantId = (await records.get(id))?.grantId
-      if (grantId) await recordsOf("Grant").take(grantId)
+      if (grantId) await approvals.endGrant(grantId)
       throw new errors.InvalidGrant("authorization code already consumed")
     },
   }

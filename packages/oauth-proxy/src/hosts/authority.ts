@@ -20,7 +20,7 @@ export async function startAuthority(state: State, documents: Documents): Promis
   // A provider's keys are fixed, so each period has its own. It holds nothing that the next one needs.
   async function build() {
     const { key, until } = await keys.current()
-    const provider = createProvider(state, documents, key)
+    const provider = createProvider(state, documents, keys, key)
     return { provider, ask: bridgeTo(provider), until }
   }
 

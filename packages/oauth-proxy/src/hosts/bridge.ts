@@ -3,7 +3,13 @@ import { type IncomingMessage, type OutgoingHttpHeaders, ServerResponse } from "
 import { Readable } from "node:stream"
 import type { Provider } from "oidc-provider"
 
-export interface Question {
+/** What the provider's request holds beside HTTP. */
+export interface Asking {
+  /** Asked before a client's document is fetched for it. */
+  readonly mayFetch?: (() => boolean) | undefined
+}
+
+export interface Question extends Asking {
   readonly method?: string
   /** The path below the issuer, and the query. */
   readonly target: string
@@ -25,7 +31,7 @@ export function bridgeTo(provider: Provider): Ask {
   const { host, pathname, protocol } = new URL(provider.issuer)
   const socket = { encrypted: protocol === "https:" }
 
-  return ({ method = "GET", target, headers, body = "" }) =>
+  return ({ method = "GET", target, headers, body = "", mayFetch }) =>
     new Promise((resolve, reject) => {
       const bytes = Buffer.from(body)
       const stream = new Readable({ read() {} })
@@ -36,6 +42,7 @@ export function bridgeTo(provider: Provider): Ask {
         url: target,
         baseUrl: pathname,
         socket,
+        mayFetch,
         httpVersionMajor: 1,
         httpVersionMinor: 1,
         headers: { ...headers, host, accept: "application/json", "content-length": String(bytes.length) },

@@ -1,10 +1,14 @@
 // The three ways in which a client becomes known, each as oidc-provider's metadata.
-import type { JsonObject } from "@bulkhead-mcp/core"
-import { isLoopback } from "@bulkhead-mcp/core/site"
+import { isLoopback, type JsonObject } from "@bulkhead-mcp/core"
 import type { ClientMetadata } from "oidc-provider"
 import type { ClientOptions } from "../options.ts"
 
 const USER_GRANTS = ["authorization_code", "refresh_token"]
+
+const LONGEST_NAME = 80
+
+export const nameOfClient = (client: { readonly clientName?: string | undefined } | undefined): string | undefined =>
+  client?.clientName?.trim().slice(0, LONGEST_NAME).toWellFormed() || undefined
 
 /** Secrets are among them so that a document that has one is refused. */
 const BELIEVED = [

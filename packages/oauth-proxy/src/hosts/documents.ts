@@ -1,8 +1,8 @@
 // Fetches what clients point to: their metadata documents and their keys.
 import { lookup } from "node:dns"
 import type { LookupFunction } from "node:net"
-import { type Host, isJsonObject } from "@bulkhead-mcp/core"
-import { Agent, request } from "undici"
+import { type Host, isJsonObject, Unavailable } from "@bulkhead-mcp/core"
+import { Agent, errors, request } from "undici"
 import type { Settings } from "../options.ts"
 import { publicOnly, urlProblem } from "./addresses.ts"
 import { selfDescribed } from "./clients.ts"
@@ -11,6 +11,14 @@ const DOCUMENT_BYTES = 5 * 1024
 const KEYS_BYTES = 64 * 1024
 const MOST_AT_ONCE = 64
 const LOG_PAUSE_MS = 1000
+
+/** A failure that may pass. It says no more than that, since a stranger could map the network from the reasons. */
+const outage = (cause: unknown) =>
+  new Unavailable({ message: "The client's own document cannot be fetched now. Try again shortly.", cause })
+
+function interrupted(error: Error): never {
+  throw error instanceof errors.ResponseExceededMaxSizeError ? error : outage(error.message)
+}
 
 export interface Documents {
   fetch(address: string | URL | Request, init?: RequestInit): Promise<Response>
@@ -30,16 +38,18 @@ export function createDocuments(host: Host, { metadataDocuments }: Settings): Do
 
   async function read(url: URL, signal: AbortSignal | undefined): Promise<Response> {
     const mayBePrivate = isAmong(privateHosts, url) === true
-    const problem = running > MOST_AT_ONCE ? "Too many are being fetched." : urlProblem(url, mayBePrivate)
+    const problem = urlProblem(url, mayBePrivate)
     if (problem) throw new Error(problem)
+    if (running > MOST_AT_ONCE) throw outage("Too many are being fetched.")
     // `request` follows no redirect. With `reset`, strangers cannot make idle connections pile up.
     const { statusCode, headers, body } = await request(url, {
       dispatcher: mayBePrivate ? internal : guarded,
       headers: { accept: "application/json", "user-agent": "bulkhead-oauth-proxy" },
       reset: true,
       signal,
-    })
-    const text = await body.text()
+    }).catch(interrupted)
+    const text = await body.text().catch(interrupted)
+    if (statusCode >= 500 || statusCode === 429) throw outage(`It answered with status ${statusCode}.`)
     if (statusCode !== 200) throw new Error(`It answered with status ${statusCode}.`)
     const json: unknown = JSON.parse(text)
     if (!isJsonObject(json) || !("client_id" in json)) return Response.json(json)
@@ -54,10 +64,10 @@ export function createDocuments(host: Host, { metadataDocuments }: Settings): Do
       try {
         return await read(new URL(String(address)), init?.signal ?? undefined)
       } catch (error) {
-        // Only the log says why: a stranger could map the network from the reasons.
         if (Date.now() - loggedAt >= LOG_PAUSE_MS) {
           loggedAt = Date.now()
-          const fields = { url: String(address).slice(0, 200), reason: (error as Error).message }
+          const reason = error instanceof Unavailable ? error.cause : (error as Error).message
+          const fields = { url: String(address).slice(0, 200), reason }
           host.log("warn", "Could not fetch a client's document", fields)
         }
         throw error

@@ -1,11 +1,10 @@
 // The endpoints that programs call. They take no cookie, so any web page may call them too.
-import { isJsonObject, type JsonObject, type Peer, Unavailable } from "@bulkhead-mcp/core"
-import { canonical } from "../options.ts"
+import { isJsonObject, type JsonObject, networkOf, type Peer, Unavailable } from "@bulkhead-mcp/core"
+import { canonical, type ProxyLimits } from "../options.ts"
 import type { State } from "../state/open.ts"
 import type { Authority } from "./authority.ts"
 import type { Reply } from "./bridge.ts"
 import { selfDescribed } from "./clients.ts"
-import { sourceOf } from "./throttle.ts"
 
 export type Endpoint = (request: Request, peer: Peer) => Promise<Response>
 
@@ -73,17 +72,23 @@ export function createEndpoints(state: State, { ask, keys }: Authority, mayStart
   const clients = recordsOf<JsonObject>("Client")
 
   const form = (target: string) =>
-    only("POST", async (request) => {
+    only("POST", async (request, peer) => {
       const text = await request.text()
-      if (text.length > FORM_BYTES)
+      if (Buffer.byteLength(text) > FORM_BYTES)
         return refusal(413, "invalid_request", `The body is larger than ${FORM_BYTES} bytes.`)
       const headers = {
         "content-type": request.headers.get("content-type") ?? undefined,
         authorization: request.headers.get("authorization") ?? undefined,
       }
       const body = text.includes("resource=") ? withCanonicalResource(new URLSearchParams(text)).toString() : text
-      return responseOf(await ask({ method: "POST", target, headers, body }))
+      return responseOf(await ask({ method: "POST", target, headers, body, mayFetch: () => mayStart(peer) }))
     })
+
+  async function limitReached(peer: Peer, source: string): Promise<keyof ProxyLimits | undefined> {
+    if (!mayStart(peer)) return "startsPerMinute"
+    if ((await clients.count(source)) >= settings.limits.unusedClientsPerAddress) return "unusedClientsPerAddress"
+    return (await clients.count()) >= settings.limits.unusedClients ? "unusedClients" : undefined
+  }
 
   const register = only("POST", async (request, peer) => {
     if (!settings.registration) return refusal(404, "invalid_request", "Dynamic registration is not offered here.")
@@ -92,13 +97,15 @@ export function createEndpoints(state: State, { ask, keys }: Authority, mayStart
     if (!metadata) {
       return refusal(400, "invalid_client_metadata", `Send a JSON object of at most ${REGISTRATION_BYTES} bytes.`)
     }
-    const source = sourceOf(peer)
-    const { unusedClients, unusedClientsPerAddress } = settings.limits
-    const hasRoom =
-      mayStart(peer) &&
-      (await clients.count(source)) < unusedClientsPerAddress &&
-      (await clients.count()) < unusedClients
-    if (!hasRoom) return refusal(429, "temporarily_unavailable", "Too many clients have registered. Try again later.")
+    const source = networkOf(peer.address)
+    const limit = await limitReached(peer, source)
+    if (limit) {
+      return refusal(
+        429,
+        "temporarily_unavailable",
+        `Too many clients have registered (limits.${limit}). Try again later.`,
+      )
+    }
 
     const body = JSON.stringify(selfDescribed(metadata))
     const reply = await ask({

@@ -13,11 +13,14 @@ import {
 import { BASE_SCOPE } from "../options.ts"
 import { accountOfGrant } from "../state/approvals.ts"
 import type { State } from "../state/open.ts"
-import { ALGORITHM } from "../state/signing-keys.ts"
+import { sessionOfGrant } from "../state/revocations.ts"
+import { ALGORITHM, type SigningKeys } from "../state/signing-keys.ts"
 import { CLIENT_SUBJECT, type Identity, scopesOf } from "../upstream/identity.ts"
 import { adapterFor, rotatedToken } from "./adapter.ts"
-import { preRegistered } from "./clients.ts"
+import type { Asking } from "./bridge.ts"
+import { nameOfClient, preRegistered } from "./clients.ts"
 import type { Documents } from "./documents.ts"
+import { revokeAccessToken } from "./revoke.ts"
 import { markId, stepUpMarks } from "./step-up.ts"
 
 /** How long a user has for the consent page and the sign-in. */
@@ -25,6 +28,8 @@ export const FLOW_MS = 10 * 60_000
 
 /** Where the provider sends the browser. The pages take the id from this, and no browser sees it. */
 export const INTERACTION = "/interaction/"
+
+const TOO_MANY = "Too many documents have been fetched for this address. Try again in a minute."
 
 const identityIn = (ctx: KoaContextWithOIDC) => ctx.oidc.account?.identity as Identity | undefined
 
@@ -36,7 +41,7 @@ function configurationOf(state: State, documents: Documents, key: JWK): Configur
   const machines = new Map(settings.clients.map(({ id, clientCredentials }) => [id, clientCredentials]))
   const marks = stepUpMarks(state)
   const tokenSeconds = Math.floor(limits.accessTokenMs / 1000)
-  const signInSeconds = settings.signInMs / 1000
+  const signInSeconds = Math.floor(limits.signInMs / 1000)
 
   /** A user consents to what was asked for. Each token gets the part of it that their roles allow by then. */
   function availableScopes(ctx: KoaContextWithOIDC, clientId: string): readonly string[] {
@@ -97,7 +102,11 @@ function configurationOf(state: State, documents: Documents, key: JWK): Configur
       clientIdMetadataDocument: {
         enabled: settings.metadataDocuments !== false,
         ack: "draft-03",
-        allowFetch: (_ctx, clientId) => documents.accepts(clientId),
+        allowFetch(ctx, clientId) {
+          if (!documents.accepts(clientId)) return false
+          if ((ctx?.req as Asking | undefined)?.mayFetch?.() === false) throw new Unavailable({ message: TOO_MANY })
+          return true
+        },
         cacheDuration: { min: 30, max: 3600 },
       },
       resourceIndicators: {
@@ -124,12 +133,13 @@ function configurationOf(state: State, documents: Documents, key: JWK): Configur
     },
     formats: {
       customizers: {
-        jwt(ctx, { kind, clientId = "" }, jwt) {
-          const machine = kind === "ClientCredentials" && {
-            ...claimsOf(machines.get(clientId)),
-            sub: CLIENT_SUBJECT + clientId,
-          }
-          Object.assign(jwt.payload, machine || claimsOf(identityIn(ctx)))
+        jwt(ctx, token, jwt) {
+          const { clientId = "" } = token
+          const holder =
+            token.kind === "ClientCredentials"
+              ? { ...claimsOf(machines.get(clientId)), sub: CLIENT_SUBJECT + clientId }
+              : { ...claimsOf(identityIn(ctx)), sid: sessionOfGrant(token.grantId) }
+          Object.assign(jwt.payload, holder, { client_name: nameOfClient(ctx.oidc.client) })
         },
       },
     },
@@ -142,7 +152,20 @@ function configurationOf(state: State, documents: Documents, key: JWK): Configur
   }
 }
 
-export function createProvider(state: State, documents: Documents, key: JWK): Provider {
+/** The outage behind an error, if there is one. The library reports a failed fetch as the client's own fault. */
+const outageIn = (error: unknown): Unavailable | undefined =>
+  error instanceof Unavailable ? error : error instanceof Error ? outageIn(error.cause) : undefined
+
+/** A host throws its tokens away after `invalid_client` or `invalid_grant`, and keeps them after this. */
+function answerOutage(ctx: KoaContextWithOIDC, error: unknown): boolean {
+  const outage = outageIn(error)
+  if (!outage) return false
+  ctx.status = 503
+  ctx.body = { error: "temporarily_unavailable", error_description: outage.message }
+  return true
+}
+
+export function createProvider(state: State, documents: Documents, keys: SigningKeys, key: JWK): Provider {
   const { host, settings } = state
   const provider = new Provider(settings.issuer, configurationOf(state, documents, key))
 
@@ -156,12 +179,27 @@ export function createProvider(state: State, documents: Documents, key: JWK): Pr
     return previous ? createHmac("sha256", chain).update(previous).digest("base64url") : random.call(this)
   }
 
-  provider.on("server_error", (ctx, error) => {
-    if (error instanceof errors.CustomOIDCProviderError) return
-    if (!(error instanceof Unavailable)) return void host.defect(error, { route: ctx.path })
-    ctx.status = 503
-    ctx.body = { error: "temporarily_unavailable", error_description: error.message }
+  function answerFault(ctx: KoaContextWithOIDC, error: unknown) {
+    if (error instanceof errors.CustomOIDCProviderError || answerOutage(ctx, error)) return
+    host.defect(error, { route: ctx.path })
+  }
+
+  provider.use(async (context, next) => {
+    await next()
+    const ctx = context as KoaContextWithOIDC
+    if ((ctx.body as { error?: string } | undefined)?.error !== "unsupported_token_type") return
+    try {
+      await revokeAccessToken(state, keys, ctx)
+      ctx.status = 200
+      ctx.body = ""
+    } catch (error) {
+      ctx.status = 500
+      ctx.body = { error: "server_error" }
+      answerFault(ctx, error)
+    }
   })
+  provider.on("server_error", answerFault)
+  provider.on("grant.error", answerOutage)
   provider.on("grant.revoked", ({ oidc: { route, client, entities } }) => {
     const subject = (entities.RefreshToken ?? entities.Grant)?.accountId
     host.emit({

@@ -1,7 +1,7 @@
 // From a client's link to its code. Nothing goes upstream, and no `state` exists, until the user has allowed the client.
 import { randomUUID } from "node:crypto"
-import { anonymous, defineHandle, HandleError } from "@bulkhead-mcp/core"
-import { messagePage, type PageContext, type Pages, page, sealedCookie } from "@bulkhead-mcp/pages"
+import { anonymous, defineHandle, HandleError, isLoopback } from "@bulkhead-mcp/core"
+import { type Link, messagePage, type PageContext, type Pages, page, sealedCookie } from "@bulkhead-mcp/pages"
 import type { Authority } from "../hosts/authority.ts"
 import type { Reply } from "../hosts/bridge.ts"
 import { FLOW_MS, INTERACTION } from "../hosts/provider.ts"
@@ -14,8 +14,14 @@ const browserKind = defineHandle<string>({ purpose: "OAuth proxy browser", ttlMs
 /** In the consent page's address. It opens only in the browser that made the request, so it is also the form's token. */
 const ticketKind = defineHandle<{ uid: string; askAgain?: boolean }>({ purpose: "OAuth proxy consent", ttlMs: FLOW_MS })
 
-const cannotConnect = (c: PageContext, reason: string) =>
-  messagePage(c, 400, "This application cannot connect", `Nothing was allowed. The reason: ${reason}.`)
+const cannotConnect = (c: PageContext, reason: string | null, next?: Link) =>
+  messagePage(c, 400, "This application cannot connect", `Nothing was allowed. The reason: ${reason}.`, next)
+
+/** Anyone can be a client, so an error sent straight back would make this site redirect anywhere (RFC 9700, 4.11.2). */
+function offerReturn(c: PageContext, { searchParams, href, protocol, host }: URL) {
+  const label = `Go back to ${protocol === "https:" ? host : "the application"}`
+  return cannotConnect(c, searchParams.get("error_description") ?? searchParams.get("error"), { label, href })
+}
 
 export function addConsent(pages: Pages, state: State, authority: Authority): SignIn {
   const { app } = pages
@@ -79,7 +85,10 @@ export function addConsent(pages: Pages, state: State, authority: Authority): Si
     if (query.getAll("response_mode").some((mode) => mode !== "query")) {
       return cannotConnect(c, "only the response_mode query is offered")
     }
-    return relay(c, await interactions.start(query))
+    const reply = await interactions.start(query)
+    const back = URL.parse(String(reply.headers.location))
+    const isOwners = settings.clients.some(({ id }) => id === query.get("client_id"))
+    return back && !isOwners && !isLoopback(back.hostname) ? offerReturn(c, back) : relay(c, reply)
   })
 
   app.get("/consent/:ticket", async (c) => {

@@ -4,6 +4,7 @@ import type { JsonObject } from "@bulkhead-mcp/core"
 import { errors, type InteractionResults } from "oidc-provider"
 import type { Authority } from "../hosts/authority.ts"
 import type { Reply } from "../hosts/bridge.ts"
+import { nameOfClient } from "../hosts/clients.ts"
 import { withCanonicalResource } from "../hosts/endpoints.ts"
 import { BASE_SCOPE } from "../options.ts"
 import type { Asked } from "../state/approvals.ts"
@@ -21,7 +22,6 @@ export interface Waiting {
   deny(reason: string): Promise<Reply>
 }
 
-const LONGEST_NAME = 80
 /** How long a registered client is kept after a user last allowed it, unless a sign-in lasts longer. */
 const USED_CLIENT_MS = 365 * 24 * 3_600_000
 
@@ -59,7 +59,7 @@ export function createInteractions({ settings, approvals, accounts, recordsOf }:
         : "self"
     const asked: Asked = {
       clientId,
-      clientName: client.clientName?.trim().slice(0, LONGEST_NAME).toWellFormed() || "An unnamed application",
+      clientName: nameOfClient(client) ?? "An unnamed application",
       source,
       redirectUri,
       resource,
@@ -92,7 +92,8 @@ export function createInteractions({ settings, approvals, accounts, recordsOf }:
         grant.addResourceScope(resource, params.scope)
         if (scopes.includes("openid")) grant.addOIDCScope("openid")
         const metadata = source === "self" && (await registered.get(clientId))
-        if (metadata) await registered.put(clientId, metadata, { ttlMs: Math.max(USED_CLIENT_MS, settings.signInMs) })
+        if (metadata)
+          await registered.put(clientId, metadata, { ttlMs: Math.max(USED_CLIENT_MS, settings.limits.signInMs) })
         return resume({ login: { accountId: identity.subject }, consent: { grantId: await grant.save() } })
       },
     }

@@ -50,7 +50,9 @@ export function addSignIn({ app }: Pages, state: State, arrive: Arrival): SignIn
   const { host, settings, upstream, recordsOf } = state
   const attempts = recordsOf<{ readonly checks: Checks; readonly errand?: Errand | undefined }>("Attempt")
   const states = sealedCookie(defineHandle<readonly string[]>({ purpose: "OAuth proxy state", ttlMs: FLOW_MS }))
-  const visitor = sealedCookie(defineHandle<Visitor>({ purpose: "OAuth proxy visitor", ttlMs: settings.signInMs }))
+  const visitor = sealedCookie(
+    defineHandle<Visitor>({ purpose: "OAuth proxy visitor", ttlMs: settings.limits.signInMs }),
+  )
 
   function failed(c: PageContext, error: unknown) {
     host.log("warn", "A sign-in at the identity provider failed", { reason: reasonOf(error) })

@@ -1,5 +1,5 @@
 // What the pages show. A client's name and addresses are a stranger's text.
-import { isLoopback } from "@bulkhead-mcp/core/site"
+import { isLoopback } from "@bulkhead-mcp/core"
 import { html, type Markup, type Page, visibleLine } from "@bulkhead-mcp/pages"
 import type { Settings } from "../options.ts"
 import type { Approval, Asked } from "../state/approvals.ts"
@@ -38,7 +38,11 @@ const abilities = (scopes: readonly string[], settings: Settings) => html`<ul cl
 ${scopes.map((scope) => html`<li>${settings.scopes.get(scope)?.description} <code>${scope}</code></li>`)}
 </ul>`
 
-const inWords = (ms: number) => (ms > 60_000 ? `${Math.ceil(ms / 60_000)} minutes` : "a minute")
+/** A server that shares nothing with the proxy hears of a revocation only when the token expires. */
+const howSoon = ({ isAlone, limits }: Settings) =>
+  !isAlone
+    ? "at once"
+    : `within ${limits.accessTokenMs > 60_000 ? `${Math.ceil(limits.accessTokenMs / 60_000)} minutes` : "a minute"}`
 
 export function consentPage(asked: Asked, upstreamScopes: readonly string[], site: string, settings: Settings): Page {
   const provider = new URL(settings.upstream.endpoints?.authorization ?? settings.upstream.issuer).host
@@ -86,8 +90,7 @@ export const appsPage = (approvals: readonly Approval[], revoked: boolean, setti
   style: STYLE,
   body: html`<h1>Connected applications</h1>
 ${revoked && html`<p class="notice good" role="status">Access is revoked.</p>`}
-<p class="muted">These can use the server as you. One that you revoke loses its access within
-${inWords(settings.limits.accessTokenMs)}.</p>
+<p class="muted">These can use the server as you. One that you revoke loses its access ${howSoon(settings)}.</p>
 ${approvals.length === 0 && html`<p class="card">You have not allowed any application.</p>`}
 <ul class="list">${approvals.map((approval) => approvalCard(approval, settings))}</ul>`,
 })

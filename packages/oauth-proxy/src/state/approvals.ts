@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto"
 import { digest, own } from "@bulkhead-mcp/core"
 import type { RecordsOf } from "./records.ts"
+import { type Revocations, sessionOfGrant } from "./revocations.ts"
 
 /** One authorisation request, as the user is asked about it. */
 export interface Asked {
@@ -28,6 +29,8 @@ export interface Approvals {
   /** Gives the id for the new grant. */
   approve(accountId: string, asked: Asked): Promise<string>
   revoke(accountId: string, clientId: string): Promise<Approval | undefined>
+  /** Ends one grant with its tokens, and leaves the approval. */
+  endGrant(grantId: string): Promise<void>
 }
 
 const MOST_REDIRECTS = 10
@@ -38,9 +41,9 @@ const approvalId = (accountId: string, clientId: string) => `${accountId}.${dige
 export const accountOfGrant = (grantId: string): string => grantId.slice(0, grantId.indexOf("."))
 export const approvalOfGrant = (grantId: string): string => grantId.slice(0, grantId.lastIndexOf("."))
 
-export function createApprovals(recordsOf: RecordsOf, ttlMs: number): Approvals {
+export function createApprovals(recordsOf: RecordsOf, revocations: Revocations, ttlMs: number): Approvals {
   const approvals = recordsOf<Approval>("Approval")
-  const grants = recordsOf("Grant")
+  const grants = recordsOf<{ readonly jti: string }>("Grant")
   const get: Approvals["get"] = (accountId, clientId) => approvals.get(approvalId(accountId, clientId))
 
   return {
@@ -74,8 +77,14 @@ export function createApprovals(recordsOf: RecordsOf, ttlMs: number): Approvals 
     async revoke(accountId, clientId) {
       const id = approvalId(accountId, clientId)
       // Grants first: after a failure in between, the client is still listed and can be revoked again.
+      await revocations.add((await grants.children(id)).map(({ jti }) => sessionOfGrant(jti)))
       await grants.removeChildren(id)
       return approvals.take(id)
+    },
+
+    async endGrant(grantId) {
+      await revocations.add([sessionOfGrant(grantId)])
+      await grants.take(grantId)
     },
   }
 }

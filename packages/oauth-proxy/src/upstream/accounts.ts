@@ -12,6 +12,8 @@ export interface Account {
   readonly tokens: Tokens
   /** When the provider last vouched for the user. */
   readonly confirmedAt: number
+  /** When it last gave their claims, if that was earlier: a refresh need not bring an ID token. */
+  readonly claimsAt?: number | undefined
 }
 
 export interface Accounts {
@@ -64,10 +66,20 @@ export function createAccounts({ host, settings, recordsOf, approvals, upstream 
       await lease.write({ ...account, tokens: answer.tokens })
     } else if (!hasUserEndpoint || !isLive(account.tokens)) return undefined
     const claims = await upstream.claimsOf(answer)
-    const identity = claims ? await identityOf(claims, settings) : account.identity
+    if (!claims) {
+      // Otherwise a role, or a place in `allow`, that the user has lost would last as long as the sign-in.
+      const { claimsAt = account.confirmedAt } = account
+      if (Date.now() - claimsAt >= unconfirmedMs) return undefined
+      return { ...account, tokens: answer.tokens, confirmedAt: Date.now(), claimsAt }
+    }
+    const identity = await identityOf(claims, settings)
     if (!identity || accountIdOf(identity, settings) !== id) return undefined
     const name = identity.name ?? account.identity.name
     return { identity: { ...identity, name }, tokens: answer.tokens, confirmedAt: Date.now() }
+  }
+
+  async function revokeClients(id: string) {
+    for (const { clientId } of await approvals.list(id)) await approvals.revoke(id, clientId)
   }
 
   async function renew(id: string, lease: Lease<Account>, refused?: string): Promise<Account | undefined> {
@@ -78,8 +90,7 @@ export function createAccounts({ host, settings, recordsOf, approvals, upstream 
     })
     if (renewed) return lease.write(renewed).then(() => renewed)
     if (!(await lease.remove())) return accounts.get(id)
-    // Otherwise the user's next sign-in would bring every old refresh token back to life.
-    for (const { clientId } of await approvals.list(id)) await approvals.revoke(id, clientId)
+    await revokeClients(id)
     const { subject, tenant } = lease.value.identity
     host.emit({ type: "oauth", outcome: "ended", principal: { issuer: settings.issuer, subject, tenant, scopes: [] } })
     return undefined
@@ -114,10 +125,13 @@ export function createAccounts({ host, settings, recordsOf, approvals, upstream 
     remove: accounts.take,
 
     async signedIn(id, identity, tokens) {
+      const earlier = await accounts.get(id)
+      // If a failure cut the end of the last sign-in short, its refresh tokens must not come back to life.
+      if (!earlier) await revokeClients(id)
       // Google gives a refresh token at the first sign-in only.
-      const refresh = tokens.refresh ?? (await accounts.get(id))?.tokens.refresh
+      const refresh = tokens.refresh ?? earlier?.tokens.refresh
       const account = { identity, tokens: { ...tokens, refresh }, confirmedAt: Date.now() }
-      await accounts.put(id, account, { ttlMs: settings.signInMs })
+      await accounts.put(id, account, { ttlMs: settings.limits.signInMs })
     },
 
     confirmed: (id) => current(id, needsConfirming),

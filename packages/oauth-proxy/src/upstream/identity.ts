@@ -1,5 +1,6 @@
 // From the provider's claims to who someone is here, and what they may be given.
-import { digest, type JsonObject, own, valueAt } from "@bulkhead-mcp/core"
+import { claimAt, digest, type JsonObject } from "@bulkhead-mcp/core"
+import { nameAmong, tenantIn, textsAt } from "@bulkhead-mcp/pages/identity"
 import type { ClaimMatch, Settings } from "../options.ts"
 
 export interface Identity {
@@ -13,24 +14,6 @@ export interface Identity {
 
 /** Before a client's id in the subject of its own tokens. No user may have such a subject. */
 export const CLIENT_SUBJECT = "client:"
-
-const TENANT_CLAIMS = ["tenant", "tenant_id", "org_id", "tid"]
-
-/** Namespaced claims have dots in their names, so the whole name is tried before it is read as a path. */
-const claimAt = (claims: JsonObject, name: string): unknown => own(claims, name) ?? valueAt(claims, name.split("."))
-
-const isText = (value: unknown): value is string => typeof value === "string" && value !== ""
-
-/** The one name in the first of these claims that is present. A larger number may have lost digits. */
-function nameIn(claims: JsonObject, names: readonly string[]): string | undefined {
-  for (const name of names) {
-    const [value, ...more] = [claimAt(claims, name) ?? []].flat()
-    if (value === undefined || value === "") continue
-    if (more.length === 0 && (isText(value) || Number.isSafeInteger(value))) return String(value)
-    throw new Error(`The claim "${name}" does not hold exactly one name.`)
-  }
-  return undefined
-}
 
 function matches(claims: JsonObject, match: ClaimMatch): boolean {
   return Object.entries(match).some(([name, wanted]) => {
@@ -48,17 +31,23 @@ export async function identityOf(claims: JsonObject, settings: Settings): Promis
   if (allow !== "anyone" && !matches(claims, allow)) return undefined
   const changes = identify ? await identify(claims) : {}
   if (!changes) return undefined
-  const subject = changes.subject ?? nameIn(claims, sources.subject ? [sources.subject] : ["sub", "id"])
+  const subject = changes.subject ?? nameAmong(claims, sources.subject ? [sources.subject] : ["sub", "id"])
   if (!subject) throw new Error(`The provider gave no "${sources.subject ?? "sub"}" claim. Set claims.subject.`)
   if (subject.startsWith(CLIENT_SUBJECT)) return undefined
-  const textsAt = (name: string) => [claimAt(claims, name)].flat().filter(isText)
   const mapped = Object.entries(roles).flatMap(([role, match]) => (matches(claims, match) ? role : []))
   return {
     subject,
-    tenant: "tenant" in changes ? changes.tenant : nameIn(claims, sources.tenant ? [sources.tenant] : TENANT_CLAIMS),
-    name: changes.name ?? [claims.name, claims.preferred_username, claims.login].find(isText)?.slice(0, 100),
-    roles: changes.roles ?? [...new Set([...textsAt(sources.roles ?? "roles"), ...mapped])],
-    scopes: changes.scopes ?? (sources.scopes ? textsAt(sources.scopes).flatMap((text) => text.split(" ")) : undefined),
+    tenant: "tenant" in changes ? changes.tenant : tenantIn(claims, sources.tenant),
+    name:
+      changes.name ??
+      ["name", "preferred_username", "login"]
+        .flatMap((name) => textsAt(claims, name))[0]
+        ?.slice(0, 100)
+        .toWellFormed(),
+    roles: changes.roles ?? [...new Set([...textsAt(claims, sources.roles ?? "roles"), ...mapped])],
+    scopes:
+      changes.scopes ??
+      (sources.scopes ? textsAt(claims, sources.scopes).flatMap((text) => text.split(" ")) : undefined),
   }
 }
 

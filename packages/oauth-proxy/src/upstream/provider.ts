@@ -1,5 +1,6 @@
 // The proxy as a client of the company's provider.
 import { isJsonObject, type JsonObject } from "@bulkhead-mcp/core"
+import { clientAuthentication } from "@bulkhead-mcp/pages/sign-in"
 import * as oidc from "openid-client"
 import type { UpstreamOptions } from "../options.ts"
 
@@ -59,12 +60,7 @@ const withErrorStatus: oidc.CustomFetch = async (url, options) => {
 }
 
 async function configure({ issuer, clientId, clientSecret, secretMethod, endpoints }: UpstreamOptions) {
-  const authenticate: oidc.ClientAuth = (server, ...request) => {
-    const takesPost = server.token_endpoint_auth_methods_supported?.includes("client_secret_post") ?? true
-    const inBody = secretMethod ? secretMethod === "client_secret_post" : takesPost
-    const withSecret = inBody ? oidc.ClientSecretPost : oidc.ClientSecretBasic
-    return (clientSecret === undefined ? oidc.None() : withSecret(clientSecret))(server, ...request)
-  }
+  const authenticate = clientAuthentication(clientSecret, secretMethod ?? (endpoints && "client_secret_post"))
   // The options allow plain HTTP on loopback only.
   const isPlain = Object.values(endpoints ?? [issuer]).some((address) => new URL(address).protocol === "http:")
   const execute = isPlain ? [oidc.allowInsecureRequests] : []

@@ -1,0 +1,57 @@
+// Access tokens are JWTs, so each replica keeps in memory which of those that have not yet expired are revoked.
+import { randomUUID } from "node:crypto"
+import { BUS_RESET, type Bus, digest, type JsonObject } from "@bulkhead-mcp/core"
+import type { RecordsOf } from "./records.ts"
+
+const TOPIC = "oauth-revoked"
+const ALL = "all"
+/** For clocks that differ, and for a token that was being issued at that moment. */
+const MARGIN_MS = 2 * 60_000
+/** The bus is best effort, so the table is read this often too. */
+const RELOAD_MS = 10_000
+
+/** The `sid` claim of a grant's access tokens. */
+export const sessionOfGrant = (grantId: string): string => digest(grantId).slice(0, 22)
+
+export interface Revocations {
+  covers(claims: JsonObject): boolean
+  /** Ends the tokens that have one of these as `sid` or `jti`. */
+  add(ids: readonly string[]): Promise<void>
+  close(): void
+}
+
+export async function watchRevocations(recordsOf: RecordsOf, bus: Bus, accessTokenMs: number): Promise<Revocations> {
+  const records = recordsOf<readonly string[]>("Revocation")
+  const ttlMs = accessTokenMs + MARGIN_MS
+  /** Oldest first, each with the time when it can be forgotten. */
+  const revoked = new Map<unknown, number>()
+
+  function learn(ids: readonly string[]) {
+    for (const [id, until] of revoked) {
+      if (until > Date.now()) break
+      revoked.delete(id)
+    }
+    for (const id of ids) if (!revoked.has(id)) revoked.set(id, Date.now() + ttlMs)
+  }
+
+  const load = async () => learn((await records.children(ALL)).flat())
+  // While the store is down nothing can be revoked, and the next turn catches up.
+  const reload = () => void load().catch(() => {})
+
+  await load()
+  const timer = setInterval(reload, RELOAD_MS).unref()
+  const subscriptions = [bus.subscribe(TOPIC, ({ ids }) => learn(ids as string[])), bus.subscribe(BUS_RESET, reload)]
+
+  return {
+    covers: ({ sid, jti }) => revoked.size > 0 && (revoked.has(sid) || revoked.has(jti)),
+    async add(ids) {
+      if (ids.length === 0) return
+      await records.put(randomUUID(), ids, { ttlMs, parent: ALL })
+      bus.publish(TOPIC, { ids })
+    },
+    close() {
+      clearInterval(timer)
+      for (const unsubscribe of subscriptions) unsubscribe()
+    },
+  }
+}
