@@ -3,7 +3,7 @@ import { type Call, createSlot, defineTrait, type JsonObject, type Trait } from 
 
 export type RequestedApproval =
   | { readonly state: "not_needed" }
-  /** Nobody was asked: the arguments are wrong, the preview failed, or too many requests are waiting. */
+  /** Nobody was asked: the caller may not make that call, the preview failed, or too many requests are waiting. */
   | { readonly state: "refused"; readonly code: string; readonly message: string }
   | {
       readonly state: "waiting" | "approved" | "denied"

@@ -22,6 +22,7 @@ import { type RequestedApproval, requester, requestSlot } from "./ahead.ts"
 import { createGate } from "./gate.ts"
 import { checkNames, compilePolicy, type Policy, type PolicyOptions } from "./policy.ts"
 import { findOrMake, hold } from "./requests.ts"
+import { aroundRules, checkMayCall } from "./rules-ahead.ts"
 import { type SiteOptions, startSite } from "./site.ts"
 import { openTable } from "./table.ts"
 import { waitForDecision } from "./waiting.ts"
@@ -101,6 +102,7 @@ export function approval(options: ApprovalOptions = {}): readonly Middleware[] {
       if (!entry || entry.visibility === "hidden") return yield* new NotFound({ kind: "tool", target: tool })
       const args = entry.parse ? yield* entry.parse(sent) : sent
       const call = now.with({ entry, args, controls: {}, params: { name: entry.name, arguments: sent } })
+      yield* checkMayCall(call)
       const demand = yield* policy.demandOf(call, entry)
       if (!demand) return { state: "not_needed" }
       const request = yield* findOrMake(inner, hold(yield* tables, call, entry, demand), limits)
@@ -136,5 +138,9 @@ export function approval(options: ApprovalOptions = {}): readonly Middleware[] {
     return { ...inner, catalog, handle } satisfies Service
   })
 
-  return [waitForDecision(limits.waitMs), { name: "approval", place: "approval", enforces: ["approval"], wrap }]
+  return [
+    ...aroundRules,
+    waitForDecision(limits.waitMs),
+    { name: "approval", place: "approval", enforces: ["approval"], wrap },
+  ]
 }

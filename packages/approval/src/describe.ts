@@ -18,9 +18,12 @@ export function describeCaller({ caller: { issuer, subject, tenant, name } }: Pi
   return visibleLine(`${name && name !== subject ? `${name} (${subject})` : subject}${tenant ? ` of ${tenant}` : ""}`)
 }
 
-export function describeClient({ client: { id, name } }: Pick<ApprovalSummary, "client">): string {
-  const claimed = name === undefined ? undefined : `calls itself ${JSON.stringify(name)}`
-  return visibleLine(id ? `${id}${claimed ? `, which ${claimed}` : ""}` : `A client that ${claimed ?? "gives no name"}`)
+/** Names are in quotes, because the client may have chosen them. */
+export function describeClient({ client: { id, registeredAs, name } }: Pick<ApprovalSummary, "client">): string {
+  const claimed = name === undefined || name === registeredAs ? undefined : `calls itself ${JSON.stringify(name)}`
+  if (!id) return visibleLine(`A client that ${claimed ?? "gives no name"}`)
+  const known = registeredAs && registeredAs !== id ? `${JSON.stringify(registeredAs)} (${id})` : id
+  return visibleLine(claimed ? `${known}, which ${claimed}` : known)
 }
 
 export interface Argument {

@@ -4,12 +4,11 @@ import {
   type CallError,
   type Catalog,
   checkOptions,
-  compilePattern,
+  compileToolPattern,
   defineTrait,
   isJsonObject,
   type JsonObject,
   memoise,
-  portableName,
   Refused,
   type Risk,
   runHandler,
@@ -89,9 +88,9 @@ export function needsApproval<Args = JsonObject>(requirement: Requirement<Args> 
 
 const needsSignIn = ({ signIn, roles, secondPerson }: Requirement) => Boolean(signIn || roles || secondPerson)
 
-function matches(pattern: string, { name, alias }: ToolEntry): boolean {
-  const portable = pattern.split("*").map(portableName).join("*")
-  return compilePattern(portable).test(name) || compilePattern(pattern).test(alias ?? name)
+function anyOf(patterns: readonly string[]): (entry: ToolEntry) => boolean {
+  const tests = patterns.map(compileToolPattern)
+  return (entry) => tests.some((test) => test(entry))
 }
 
 const combine = (all: readonly Requirement[]): Demand | undefined =>
@@ -119,16 +118,15 @@ export function compilePolicy({ rules = [], exempt = [] }: PolicyOptions): Polic
   for (const [at, rule] of rules.entries())
     checkRule(rule, [...REQUIREMENT, "tools", "risk"], `approval(): rule ${at + 1}`)
   checkNames(exempt, "approval(): exempt")
+  const isExempt = anyOf(exempt)
+  const compiled = rules.map((rule) => ({ ...rule, names: anyOf(rule.tools ?? ["*"]) }))
 
   const requirementsOf = memoise((entry: ToolEntry): readonly Requirement[] => {
     const { risk, traits = [], waive } = entry.policy
-    const named = (patterns: readonly string[]) => patterns.some((pattern) => matches(pattern, entry))
-    const byDefault = risk === "destructive" && !waive?.includes(runWithoutApproval) && !named(exempt)
+    const byDefault = risk === "destructive" && !waive?.includes(runWithoutApproval) && !isExempt(entry)
     return [
       ...(byDefault ? [{}] : []),
-      ...rules.filter(
-        (rule) => RISKS.indexOf(risk) >= RISKS.indexOf(rule.risk ?? "read") && named(rule.tools ?? ["*"]),
-      ),
+      ...compiled.filter((rule) => RISKS.indexOf(risk) >= RISKS.indexOf(rule.risk ?? "read") && rule.names(entry)),
       ...traits.flatMap(({ name, value }) => (name === NEEDS_APPROVAL ? [value as Requirement] : [])),
     ]
   })
@@ -152,7 +150,7 @@ export function compilePolicy({ rules = [], exempt = [] }: PolicyOptions): Polic
     needsSignIn: (catalog) => [...rules, ...catalog.of("tool").flatMap(requirementsOf)].some(needsSignIn),
     unmatched(catalog) {
       const tools = catalog.of("tool")
-      return rules.flatMap((rule) => rule.tools ?? []).filter((name) => !tools.some((tool) => matches(name, tool)))
+      return rules.flatMap((rule) => rule.tools ?? []).filter((name) => !tools.some(compileToolPattern(name)))
     },
   }
 }

@@ -30,8 +30,9 @@ export interface Held {
 
 const LONGEST_CLIENT_NAME = 200
 
+const firstText = (...values: unknown[]) => values.find((value) => typeof value === "string")
 const argumentsOf = (call: Call) => (call.params.arguments ?? {}) as JsonObject
-const clientNameOf = ({ client }: Call) => client.info?.name.slice(0, LONGEST_CLIENT_NAME)
+const clientNameOf = ({ client }: Call) => client.info?.name.slice(0, LONGEST_CLIENT_NAME).toWellFormed()
 
 /** The approver must see `env: "production"` even when it came from the schema. Such values need not be JSON. */
 function defaultsOf(call: Call): JsonObject {
@@ -79,13 +80,14 @@ export const findOrMake = Effect.fnUntraced(function* (
   const { issuer, subject, tenant, clientId, claims } = call.principal
   const isFull = table.isFull(call.principal, limits.maxWaiting)
   if (yield* isFull) return yield* tooMany(limits)
-  const name = [claims?.name, claims?.preferred_username, claims?.email].find((each) => typeof each === "string")
+  const name = firstText(claims?.name, claims?.preferred_username, claims?.email)
+  const registeredAs = firstText(claims?.client_name, claims?.app_displayname)
   const made: NewRequest = {
     server: call.host.info.name,
     tool: entry.alias ?? entry.name,
     risk: entry.policy.risk,
     caller: { issuer, subject, tenant, name, aliases: aliasesOf(claims) },
-    client: { id: clientId, name: clientNameOf(call) },
+    client: { id: clientId, registeredAs, name: clientNameOf(call) },
     demand,
     arguments: argumentsOf(call),
     defaults: defaultsOf(call),

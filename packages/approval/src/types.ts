@@ -18,8 +18,14 @@ export interface ApprovalSummary {
   readonly tool: string
   readonly risk: Risk
   readonly caller: Someone & { readonly name?: string | undefined; readonly aliases: readonly string[] }
-  /** `id` comes from the caller's token. `name` is what the client says of itself. */
-  readonly client: { readonly id?: string | undefined; readonly name?: string | undefined }
+  readonly client: {
+    /** From the caller's token. */
+    readonly id?: string | undefined
+    /** The name under which the token's issuer knows it. Where clients register themselves, they choose it. */
+    readonly registeredAs?: string | undefined
+    /** What the client says of itself in the call. */
+    readonly name?: string | undefined
+  }
   readonly demand: Demand
   readonly decision?: Decision | undefined
 }

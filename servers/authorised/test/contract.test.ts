@@ -24,7 +24,7 @@ test.each(["modern", "legacy"])("each role sees other tools, even with every sco
   const [viewer, developer, admin] = await Promise.all(
     ["viewer", "developer", "admin"].map((role) => sample.as(`acme-${role}`, { kind })),
   )
-  expect(await viewer.names()).toEqual([...LOOK, ...TASKS])
+  expect(await viewer.names()).toEqual(LOOK)
   expect(await developer.names()).toEqual([...LOOK, ...CHANGE, ...TASKS])
   expect(await admin.names()).toEqual([...LOOK, ...CHANGE, "deploy_delete_environment", ...TASKS])
 

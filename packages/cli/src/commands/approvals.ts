@@ -14,19 +14,15 @@ import {
   openInbox,
 } from "@bulkhead-mcp/approval/inbox"
 import { configuredKeyring, type Keyring, stateRoot, storedKeyring } from "@bulkhead-mcp/core"
+import { revealHidden } from "@bulkhead-mcp/redaction"
 import { defaultStoreOf, describeLocation, openStore, type Store } from "@bulkhead-mcp/store"
 import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
-import * as Flag from "effect/cli/Flag"
-import * as Option from "effect/Option"
-import { Exit, jsonFlag, perform, print, printJson, visible } from "../report.ts"
-
-const optional = (name: string, description: string) =>
-  Flag.String(name).pipe(Flag.withDescription(description), Flag.optional, Flag.map(Option.getOrUndefined))
+import { Exit, jsonFlag, perform, print, printJson, switchFlag, textFlag } from "../report.ts"
 
 const flags = {
-  server: optional("server", "Only this server's requests"),
-  store: optional("store", "A postgres:// URL or a SQLite file. Default: BULKHEAD_STORE, or each local server's own"),
+  server: textFlag("server", "Only this server's requests"),
+  store: textFlag("store", "A postgres:// URL or a SQLite file. Default: BULKHEAD_STORE, or each local server's own"),
   json: jsonFlag,
 }
 
@@ -106,10 +102,10 @@ function operator(): Approver {
 
 const describe = (request: Approval) =>
   [
-    `${request.id}  ${visible(request.tool)} on ${visible(request.server)} (${request.risk})`,
+    `${request.id}  ${revealHidden(request.tool)} on ${revealHidden(request.server)} (${request.risk})`,
     `Asked by: ${describeCaller(request)}`,
     `Through: ${describeClient(request)}`,
-    ...(request.demand.signIn ? [`Approver: ${visible(describeApprover(request.demand))}`] : []),
+    ...(request.demand.signIn ? [`Approver: ${revealHidden(describeApprover(request.demand))}`] : []),
     `Expires: ${new Date(request.expiresAt).toISOString()}`,
     describeCall(request),
   ].join("\n")
@@ -162,7 +158,7 @@ function decide(verdict: "approve" | "deny", options: Where & { id: string; json
 }
 
 const id = Argument.String("id")
-const yes = Flag.Boolean("yes").pipe(Flag.withDescription("Do not ask, even in a terminal"), Flag.withDefault(false))
+const yes = switchFlag("yes", "Do not ask, even in a terminal")
 
 const approve = Command.make("approve", { id, yes, ...flags }, (options) =>
   perform(() => decide("approve", options)),

@@ -11,13 +11,12 @@ import {
   keycloak,
   okta,
 } from "@bulkhead-mcp/auth"
+import { revealHidden } from "@bulkhead-mcp/redaction"
 import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
-import { Exit, jsonFlag, perform, print, printJson, visible } from "../report.ts"
+import { Exit, jsonFlag, perform, print, printJson, textFlag } from "../report.ts"
 
-const one = (name: string, description: string) =>
-  Flag.String(name).pipe(Flag.withDescription(description), Flag.withDefault(undefined))
 const many = (name: string, description: string) =>
   Flag.String(name).pipe(Flag.withDescription(`${description} (repeatable)`), Flag.atLeast(0))
 
@@ -28,18 +27,18 @@ const explainConfig = {
     ),
     Argument.withDefault(undefined),
   ),
-  issuer: one("issuer", "The issuer that the server trusts"),
+  issuer: textFlag("issuer", "The issuer that the server trusts"),
   audience: many("audience", "An audience that the server accepts"),
   scope: many("scope", "A scope that the token should have"),
   client: many("client", "A client that may call the server"),
-  auth0: one("auth0", "Use the Auth0 preset with this domain"),
-  okta: one("okta", "Use the Okta preset with this domain or authorization server address"),
-  keycloak: one("keycloak", "Use the Keycloak preset with this realm address"),
-  cognito: one("cognito", "Use the Cognito preset with this user pool id; needs --client"),
-  cognitoIssuer: one("cognito-issuer", "The pool's issuer type: original or updated"),
-  entra: one("entra", "Use the Entra preset with this tenant id; needs --application"),
-  application: one("application", "The server's Entra application id"),
-  introspectAs: one(
+  auth0: textFlag("auth0", "Use the Auth0 preset with this domain"),
+  okta: textFlag("okta", "Use the Okta preset with this domain or authorization server address"),
+  keycloak: textFlag("keycloak", "Use the Keycloak preset with this realm address"),
+  cognito: textFlag("cognito", "Use the Cognito preset with this user pool id; needs --client"),
+  cognitoIssuer: textFlag("cognito-issuer", "The pool's issuer type: original or updated"),
+  entra: textFlag("entra", "Use the Entra preset with this tenant id; needs --application"),
+  application: textFlag("application", "The server's Entra application id"),
+  introspectAs: textFlag(
     "introspect-as",
     "Introspect opaque tokens as this client, with the secret in BULKHEAD_CLIENT_SECRET",
   ),
@@ -100,7 +99,7 @@ function withScopes(explanation: Explanation, wanted: readonly string[], prefix 
 }
 
 function show({ accepted, problems, principal, claims, outage }: ReturnType<typeof withScopes>) {
-  const line = (content = "") => print(visible(content))
+  const line = (content = "") => print(revealHidden(content))
   line(accepted ? "The token would be accepted." : "The token would be refused.")
   if (accepted && claims?.cnf)
     line("It is bound to a key: send it as `Authorization: DPoP`, with a new proof each time.")
