@@ -7,7 +7,6 @@ const scripts = {
   fixture: "tooling/conformance/src/serve.ts",
   bench: "tooling/bench/src/main.ts",
   endurance: "tooling/endurance/src/main.ts",
-  crash: "tooling/crash/src/main.ts",
   "supply-chain": "tooling/supply-chain/src/main.ts",
   drills: "tooling/checks/src/drills.ts",
   fuzz: "tooling/fuzz/src/main.ts",

@@ -105,8 +105,12 @@ export class StartupError extends Data.TaggedError("StartupError")<{
   readonly cause?: unknown
 }> {}
 
+/** At most `most` characters, and never half of one: models' APIs reject a lone surrogate. */
+export const cut = (text: string, most: number): string =>
+  text.length <= most ? text : text.slice(0, (text.codePointAt(most - 1) ?? 0) > 0xffff ? most - 1 : most)
+
 /** Shortens a caller's text for an error message, so that a huge input gives no huge answer or log line. */
-export const excerpt = (text: string): string => (text.length > 200 ? `${text.slice(0, 200)}…` : text)
+export const excerpt = (text: string): string => (text.length > 200 ? `${cut(text, 200)}…` : text)
 
 const CALL_ERRORS = [
   ParseError,

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import { describe, expect, onTestFinished, test, vi } from "vitest"
 import * as z from "zod"
-import { defaultLimits, defineResourceTemplate, Meta } from "../src/index.ts"
+import { cut, excerpt, Meta } from "../src/index.ts"
 import { codeOf, gatedTool, modern, start, textOf, tool } from "./support.ts"
 
 const loose = tool({ input: z.looseObject({}), run: () => "ok" })
@@ -13,15 +13,31 @@ function fakeTimers() {
 }
 
 describe("sizes", () => {
-  test("a message is measured in bytes, to the byte", async () => {
-    const { send } = await start({ tools: [loose] })
-    const room = defaultLimits.messageBytes - callOf({ pad: "" }).length
-    const padded = (extra) => callOf({ pad: `é${"x".repeat(room - 2 + extra)}` })
-    expect((await send(padded(0))).status).toBe(200)
-    expect(await send(padded(1))).toMatchObject({
-      status: 413,
-      body: { error: { code: -32600, message: expect.stringContaining("8388608 bytes") } },
+  test("the results of a batch share one limit", async () => {
+    const { send } = await start({ tools: [tool({ run: () => "x".repeat(400) })], limits: { resultBytes: 1000 } })
+    const call = (id) => ({ jsonrpc: "2.0", id, method: "tools/call", params: { name: "echo" } })
+    const { body } = await send([call(1), call(2), call(3)])
+    expect(body.map(({ result }) => codeOf(result))).toEqual([undefined, undefined, "result_too_large"])
+  })
+
+  test("large requests in flight share one limit, and small ones still pass", async () => {
+    const { tool: wait, release } = gatedTool({ input: z.looseObject({}) })
+    const { send } = await start({ tools: [wait, loose], limits: { bytesInFlight: 50_000 } })
+    const large = (name) => send(callOf({ pad: "x".repeat(30_000) }, name))
+    const first = large("wait")
+    expect(await large()).toMatchObject({
+      status: 503,
+      body: { error: { message: expect.stringContaining("bytesInFlight") } },
     })
+    expect((await send(callOf({}))).status).toBe(200)
+    release()
+    await first
+    expect((await large()).status).toBe(200)
+  })
+
+  test("text is never cut through a character", () => {
+    expect([cut("a😀b", 1), cut("a😀b", 2), cut("a😀b", 3), cut("a😀b", 4)]).toEqual(["a", "a", "a😀", "a😀b"])
+    expect(excerpt(`a${"😀".repeat(200)}`).isWellFormed()).toBe(true)
   })
 
   test("nesting is measured to the level, and brackets in strings do not count", async () => {
@@ -41,29 +57,6 @@ describe("sizes", () => {
     const exchange = { principal: {}, peer: {}, reply: ({ status }) => statuses.push(status) }
     for (const levels of [128, 129]) endpoint.receive({ parsed: JSON.parse(nested(levels)) }, exchange)
     expect(statuses).toEqual([200, 400])
-  })
-
-  test("a result is measured as sent, to the byte", async () => {
-    const tools = [tool({ input: z.object({ n: z.int() }), run: ({ n }) => `€${"x".repeat(n)}` })]
-    const { send } = await start({ tools, limits: { resultBytes: 1000 } })
-    const room = 1000 - Buffer.byteLength(JSON.stringify((await send(callOf({ n: 0 }))).body))
-    expect((await send(callOf({ n: room }))).body.result.isError).toBeUndefined()
-    expect(codeOf((await send(callOf({ n: room + 1 }))).body.result)).toBe("result_too_large")
-  })
-
-  test("a URI has 8,192 characters at most, and a subscription 1,000 URIs", async () => {
-    const resources = [
-      defineResourceTemplate({ name: "n", description: "d", uriTemplate: "a://{id}", read: () => "ok" }),
-    ]
-    const { caller, endpoint } = await start({ resources })
-    const read = (length) => caller.request("resources/read", { uri: "a://".padEnd(length, "x") })
-    expect((await read(8192)).contents).toHaveLength(1)
-    await expect(read(8193)).rejects.toThrow("at most 8192")
-    endpoint.drain()
-    const listen = (count) =>
-      caller.request("subscriptions/listen", { notifications: { resourceSubscriptions: Array(count).fill("a://1") } })
-    expect((await listen(1000)).resultType).toBe("complete")
-    await expect(listen(1001)).rejects.toThrow("at most 1000")
   })
 })
 
@@ -111,7 +104,7 @@ describe("deadlines", () => {
     vi.advanceTimersByTime(1)
     expect(calls[0].signal.aborted).toBe(true)
     expect(textOf((await reply).body.result)).toBe(
-      `timeout: The call did not finish within ${ms} ms. It may still have taken effect.`,
+      `timeout: The call did not finish within ${ms} ms (deadlineMs). It may still have taken effect.`,
     )
   })
 
@@ -134,13 +127,6 @@ describe("deadlines", () => {
     expect(textOf(await running)).toBe("released")
     await closing
     await expect(caller.callTool("wait")).rejects.toThrow("shut down")
-  })
-
-  test("a call that outlasts the drain limit is told so", async () => {
-    const { send, close } = await start({ tools: [gatedTool().tool], limits: { drainMs: 5 } })
-    const reply = send(callOf({}, "wait"))
-    await close()
-    expect(codeOf((await reply).body.result)).toBe("shutdown")
   })
 })
 

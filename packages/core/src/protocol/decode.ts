@@ -1,5 +1,6 @@
 import { InvalidRequest, ParseError } from "../errors.ts"
 import type { Limits } from "../seam/limits.ts"
+import type { HeaderReader } from "./headers.ts"
 
 const utf8 = new TextDecoder("utf-8", { fatal: true })
 
@@ -7,10 +8,13 @@ const QUOTE = 0x22
 const BACKSLASH = 0x5c
 
 export const tooLarge = ({ messageBytes }: Limits): InvalidRequest =>
-  new InvalidRequest({ message: `The message is larger than the limit of ${messageBytes} bytes.`, status: 413 })
+  new InvalidRequest({
+    message: `The message is larger than the limit of ${messageBytes} bytes (limits.messageBytes).`,
+    status: 413,
+  })
 
 const tooDeep = (limit: number) =>
-  new InvalidRequest({ message: `The message is nested deeper than the limit of ${limit} levels.` })
+  new InvalidRequest({ message: `The message is nested deeper than the limit of ${limit} levels (limits.nesting).` })
 
 function countUpTo(text: string, character: string, most: number): number {
   let count = 0
@@ -49,9 +53,15 @@ const valueNestsDeeper = (value: unknown, limit: number): boolean =>
 /** A message as bytes, as text, or as a framework has already parsed it. */
 export type Incoming = Uint8Array | string | { readonly parsed: unknown }
 
+const isParsed = (incoming: Incoming): incoming is { readonly parsed: unknown } =>
+  typeof incoming === "object" && !(incoming instanceof Uint8Array)
+
+export const sizeOf = (incoming: Incoming, header: HeaderReader | undefined): number =>
+  isParsed(incoming) ? Number(header?.("content-length")) || 0 : Buffer.byteLength(incoming)
+
 /** @throws {ParseError | InvalidRequest} */
 export function decode(incoming: Incoming, limits: Limits): unknown {
-  if (typeof incoming === "object" && !(incoming instanceof Uint8Array)) {
+  if (isParsed(incoming)) {
     if (valueNestsDeeper(incoming.parsed, limits.nesting)) throw tooDeep(limits.nesting)
     return incoming.parsed
   }

@@ -12,6 +12,8 @@ export interface RequestMessage {
   readonly meta: JsonObject
   /** Absent on a 2025-era request, which says nothing of its client. */
   readonly client: Client | undefined
+  /** Its size as it was sent. */
+  readonly bytes: number
 }
 
 export type Message =
@@ -24,7 +26,12 @@ export const LOG_LEVELS = ["debug", "info", "notice", "warning", "error", "criti
 const CAPABILITIES = ["elicitation", "sampling", "roots", "extensions", "experimental"]
 const EMPTY: JsonObject = Object.freeze({})
 
-const isId = (value: unknown): value is RequestId => typeof value === "string" || Number.isSafeInteger(value)
+/** Ids and progress tokens are echoed in every notification. */
+const LONGEST_ID = 1024
+const ID_FORM = `an integer or a string of at most ${LONGEST_ID} characters`
+
+const isId = (value: unknown): value is RequestId =>
+  typeof value === "string" ? value.length <= LONGEST_ID : Number.isSafeInteger(value)
 
 /** Revisions are dates, so they compare as text. */
 const isModern = (version: string | undefined): boolean => version !== undefined && version >= PROTOCOL_VERSION
@@ -53,7 +60,7 @@ export function checkBatch(batch: readonly unknown[], header: HeaderReader | und
 function shapeProblem(body: JsonObject): string | undefined {
   if (body.jsonrpc !== "2.0") return '"jsonrpc" must be "2.0"'
   if (typeof body.method !== "string") return '"method" must be a string'
-  if (body.id !== undefined && !isId(body.id)) return '"id" must be a string or an integer'
+  if (body.id !== undefined && !isId(body.id)) return `"id" must be ${ID_FORM}`
   for (const key in body) {
     if (key !== "jsonrpc" && key !== "id" && key !== "method" && key !== "params") return "it has an unknown member"
   }
@@ -63,7 +70,7 @@ function shapeProblem(body: JsonObject): string | undefined {
   if (meta === undefined) return undefined
   if (!isJsonObject(meta)) return '"_meta" must be an object'
   if (meta.progressToken !== undefined && !isId(meta.progressToken)) {
-    return '"progressToken" must be a string or an integer'
+    return `"progressToken" must be ${ID_FORM}`
   }
   return undefined
 }
@@ -105,7 +112,7 @@ function checkNotification(method: string, meta: JsonObject, header: HeaderReade
  * Decides what a message is and which era it speaks, and checks its envelope and its mirrored headers.
  * `header` is absent on transports that have none.
  */
-export function classify(body: unknown, header?: HeaderReader): Message {
+export function classify(body: unknown, header?: HeaderReader, bytes = 0): Message {
   if (!isJsonObject(body)) {
     return {
       kind: "invalid",
@@ -144,7 +151,9 @@ export function classify(body: unknown, header?: HeaderReader): Message {
     }
     // 2025-era clients send no mirrored headers, but a proxy in front may have believed any that are there.
     const error = header && checkRequestHeaders(header, method, params, false)
-    return error ? { kind: "invalid", id, error } : { kind: "request", id, method, params, meta, client: undefined }
+    return error
+      ? { kind: "invalid", id, error }
+      : { kind: "request", id, method, params, meta, client: undefined, bytes }
   }
 
   if (problem) return { kind: "invalid", id, error: invalidEnvelope(problem) }
@@ -154,5 +163,5 @@ export function classify(body: unknown, header?: HeaderReader): Message {
     (protocolVersion === PROTOCOL_VERSION ? undefined : new UnsupportedVersion({ requested: protocolVersion }))
   if (error) return { kind: "invalid", id, error }
   const client = { protocolVersion, capabilities: meta[Meta.clientCapabilities], info: meta[Meta.clientInfo] } as Client
-  return { kind: "request", id, method, params, meta, client }
+  return { kind: "request", id, method, params, meta, client, bytes }
 }

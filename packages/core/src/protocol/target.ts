@@ -3,6 +3,8 @@ import { isJsonObject, type JsonObject } from "../seam/json.ts"
 
 export const LONGEST_URI = 8192
 export const MOST_SUBSCRIBED_URIS = 1000
+/** A subscription holds on to its URIs. */
+const LONGEST_SUBSCRIPTION = 256 * 1024
 
 const isUri = (value: unknown) => typeof value === "string" && value.length <= LONGEST_URI
 const isStrings = (value: unknown) =>
@@ -24,9 +26,12 @@ function completionProblem({ ref, argument, context }: JsonObject): string | und
 function listenProblem({ notifications }: JsonObject): string | undefined {
   if (!isJsonObject(notifications)) return "notifications must be an object"
   const uris = notifications.resourceSubscriptions ?? []
-  return Array.isArray(uris) && uris.length <= MOST_SUBSCRIBED_URIS && uris.every(isUri)
-    ? undefined
-    : `resourceSubscriptions must be a list of at most ${MOST_SUBSCRIBED_URIS} URIs`
+  if (!Array.isArray(uris) || uris.length > MOST_SUBSCRIBED_URIS || !uris.every(isUri)) {
+    return `resourceSubscriptions must be a list of at most ${MOST_SUBSCRIBED_URIS} URIs`
+  }
+  return uris.reduce((sum, uri) => sum + uri.length, 0) > LONGEST_SUBSCRIPTION
+    ? `resourceSubscriptions must have at most ${LONGEST_SUBSCRIPTION} characters in all`
+    : undefined
 }
 
 /** What is wrong with the shape of a request's params. Checked at the edge, so that guards can rely on the shape. */

@@ -85,6 +85,7 @@ export function createConnection(channel: Channel, dispatcher: Dispatcher, repli
     const tracked: Exchange = {
       principal: exchange.principal,
       peer,
+      room: exchange.room,
       notify: (json, expendable) => channel.send(json, expendable, id),
       reply(reply) {
         const wasOpen = inFlight.take(id)

@@ -3,11 +3,12 @@ import * as Effect from "effect/Effect"
 import type * as Exit from "effect/Exit"
 import type * as Fiber from "effect/Fiber"
 import { type CallError, isCallError, Unavailable } from "../errors.ts"
-import { decode, type Incoming } from "../protocol/decode.ts"
-import { bodyText } from "../protocol/encode.ts"
+import { decode, type Incoming, sizeOf } from "../protocol/decode.ts"
+import { bodyBytes, bodyText } from "../protocol/encode.ts"
 import { checkBatch, classify, type Message, type RequestMessage } from "../protocol/envelope.ts"
 import type { LegacySession } from "../protocol/legacy.ts"
 import type { Host } from "../seam/host.ts"
+import type { Limits } from "../seam/limits.ts"
 import type { Result } from "../seam/result.ts"
 import type { Service } from "../seam/service.ts"
 import type { Exchange, Pending, Reply } from "./exchange.ts"
@@ -33,6 +34,8 @@ export interface Dispatcher {
 export const ACCEPTED: Reply = { status: 202 }
 /** How long abandoned calls get to run their finalizers. */
 const UNWIND_MS = 2000
+/** The count of calls is bound enough for these, so large requests cannot crowd them out. */
+const SMALL_BYTES = 16 * 1024
 
 /** The error to show for a failed Effect. */
 export function errorOf(cause: Cause.Cause<unknown>, host: Host): CallError {
@@ -55,7 +58,7 @@ export function createDispatcher(service: Service, host: Host, replies: Replies,
     try {
       reply =
         exit._tag === "Success"
-          ? replies.result(flight.request, exit.value)
+          ? replies.result(flight.request, exit.value, flight.exchange.room?.())
           : replyTo(flight, errorOf(exit.cause, host))
     } catch (unencodable) {
       reply = replyTo(flight, host.defect(unencodable, { method: flight.request.method }))
@@ -63,13 +66,23 @@ export function createDispatcher(service: Service, host: Host, replies: Replies,
     flight.finish(reply)
   }
 
+  function reasonToTurnAway({ bytes }: RequestMessage, flights: Flights): string | undefined {
+    const full = (name: keyof Limits, unit: string) =>
+      `The server is at its limit of ${limits[name]} ${unit} (limits.${name}). Try again shortly.`
+    if (closed) return "The server has shut down."
+    if (flights === calls && calls.size >= limits.callsInFlight) return full("callsInFlight", "calls in flight")
+    if (flights === subscriptions && flights.size >= limits.subscriptions) return full("subscriptions", "subscriptions")
+    return bytes > SMALL_BYTES && calls.bytes + subscriptions.bytes + bytes > limits.bytesInFlight
+      ? full("bytesInFlight", "bytes of requests in flight")
+      : undefined
+  }
+
   const dispatch: Dispatcher["dispatch"] = (request, exchange, session) => {
     const listens = request.method === "subscriptions/listen"
     const flights = listens ? subscriptions : calls
-    const most = listens ? limits.subscriptions : limits.callsInFlight
-    if (closed || flights.size >= most) {
-      const full = `The server is at its limit of ${most} ${listens ? "subscriptions" : "calls in flight"}. Try again shortly.`
-      const error = new Unavailable({ message: closed ? "The server has shut down." : full })
+    const message = reasonToTurnAway(request, flights)
+    if (message) {
+      const error = new Unavailable({ message })
       replies.report(error, exchange, request)
       exchange.reply(replies.error(request, error))
       return undefined
@@ -92,8 +105,8 @@ export function createDispatcher(service: Service, host: Host, replies: Replies,
     return flight
   }
 
-  function receiveOne(body: unknown, exchange: Exchange, deliver: Deliver) {
-    const message = classify(body, exchange.header)
+  function receiveOne(body: unknown, bytes: number, exchange: Exchange, deliver: Deliver) {
+    const message = classify(body, exchange.header, bytes)
     if (message.kind !== "invalid") return deliver(message, exchange)
     replies.report(message.error, exchange)
     exchange.reply(replies.bare(message.error, message.id, message.legacy))
@@ -101,15 +114,21 @@ export function createDispatcher(service: Service, host: Host, replies: Replies,
   }
 
   /** Each member is a call of its own to every guard. */
-  function receiveBatch(batch: readonly unknown[], exchange: Exchange, deliver: Deliver): undefined {
+  function receiveBatch(batch: readonly unknown[], bytes: number, exchange: Exchange, deliver: Deliver): undefined {
     const bodies: string[] = []
     let waiting = batch.length
+    let bytesLeft = limits.resultBytes
+    const room = () => bytesLeft
     function reply({ body }: Reply) {
-      if (body !== undefined) bodies.push(bodyText(body))
+      if (body !== undefined) {
+        bodies.push(bodyText(body))
+        bytesLeft -= bodyBytes(body)
+      }
       if (--waiting === 0) exchange.reply(bodies.length > 0 ? { status: 200, body: `[${bodies.join(",")}]` } : ACCEPTED)
     }
     const { principal, peer, header, notify } = exchange
-    for (const body of batch) receiveOne(body, { principal, peer, header, notify, reply }, deliver)
+    const share = Math.ceil(bytes / batch.length)
+    for (const body of batch) receiveOne(body, share, { principal, peer, header, notify, room, reply }, deliver)
   }
 
   const idleWithin = (ms: number) =>
@@ -136,7 +155,10 @@ export function createDispatcher(service: Service, host: Host, replies: Replies,
         exchange.reply(replies.bare(error))
         return undefined
       }
-      return Array.isArray(body) ? receiveBatch(body, exchange, deliver) : receiveOne(body, exchange, deliver)
+      const bytes = sizeOf(incoming, exchange.header)
+      return Array.isArray(body)
+        ? receiveBatch(body, bytes, exchange, deliver)
+        : receiveOne(body, bytes, exchange, deliver)
     },
 
     async close() {

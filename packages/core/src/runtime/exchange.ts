@@ -19,6 +19,8 @@ export interface Exchange {
   readonly header?: HeaderReader | undefined
   /** Sends a notification ahead of the reply. Drop an `expendable` one (progress, a log) if the reader is behind. */
   readonly notify?: ((json: string, expendable: boolean) => void) | undefined
+  /** For a member of a batch: how many bytes of results the others have left for it. */
+  readonly room?: (() => number) | undefined
   /** Called once, unless the request is cancelled first. */
   reply(reply: Reply): void
 }

@@ -51,7 +51,8 @@ export class Flight implements Pending {
   }
 
   expire(): void {
-    this.abandon("timeout", `The call did not finish within ${this.#allowedMs} ms. It may still have taken effect.`)
+    const late = `The call did not finish within ${this.#allowedMs} ms (deadlineMs).`
+    this.abandon("timeout", `${late} It may still have taken effect.`)
   }
 
   finish(reply: Reply): void {

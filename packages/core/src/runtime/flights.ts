@@ -6,6 +6,8 @@ import type { Flight } from "./flight.ts"
  */
 export class Flights {
   readonly #all: Flight[] = []
+  /** The size of their requests together. */
+  bytes = 0
   #timer: NodeJS.Timeout | undefined
   #wakesAt = Infinity
 
@@ -19,10 +21,12 @@ export class Flights {
 
   add(flight: Flight): void {
     flight.position = this.#all.push(flight) - 1
+    this.bytes += flight.request.bytes
     this.wakeBy(flight.deadline)
   }
 
   delete(flight: Flight): void {
+    this.bytes -= flight.request.bytes
     const last = this.#all.pop() as Flight
     if (last === flight) return
     last.position = flight.position

@@ -41,6 +41,7 @@ export function createLegacySubscriptions(
       params: { notifications },
       meta: {},
       client: session.client,
+      bytes: 0,
     }
     const pending = dispatcher.dispatch(request, {
       principal,

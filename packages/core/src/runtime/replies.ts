@@ -17,7 +17,8 @@ export interface Sender {
 }
 
 export interface Replies {
-  result(request: RequestMessage, result: Result): Reply
+  /** `room` is how many bytes the reply may take. Default: the limit on a result. */
+  result(request: RequestMessage, result: Result, room?: number): Reply
   error(request: RequestMessage, error: CallError): Reply
   /** An error that has no request to go with it. */
   bare(error: CallError, id?: RequestId, legacy?: boolean): Reply
@@ -38,12 +39,13 @@ export function createReplies(host: Host): Replies {
   let lastOutageLog = 0
 
   const replies: Replies = {
-    result(request, result) {
+    result(request, result, room = resultBytes) {
       const { id, method } = request
       const closing = method === "subscriptions/listen" ? { ...result, _meta: { [Meta.subscriptionId]: id } } : result
       const body = encode(id, method, closing, request.client === undefined)
-      if (fitsIn(body, resultBytes)) return { status: 200, body }
-      const message = `The call ran, but its result is larger than the limit of ${resultBytes} bytes. Ask for less.`
+      if (fitsIn(body, room)) return { status: 200, body }
+      const what = room < resultBytes ? "the batch's results are" : "its result is"
+      const message = `The call ran, but ${what} larger than the limit of ${resultBytes} bytes (limits.resultBytes). Ask for less.`
       return replies.error(request, new Unfinished({ code: "result_too_large", message }))
     },
 

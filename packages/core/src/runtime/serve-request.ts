@@ -1,6 +1,5 @@
 // Where the two protocol eras meet: a request of either becomes a Call, and its outcome goes back in the same era.
 import * as Effect from "effect/Effect"
-import { loadTemplates } from "../define/uri-template.ts"
 import { type CallError, InvalidParams, InvalidRequest, MethodNotFound, Refused } from "../errors.ts"
 import { checkParamHeaders } from "../protocol/headers.ts"
 import {
@@ -31,11 +30,6 @@ const isModernOnly = (method: string) =>
   method === "server/discover" || method === "subscriptions/listen" || method.startsWith("tasks/")
 
 const hasRounds = (method: string) => method === "tools/call" || method === "prompts/get" || method === "resources/read"
-
-const namesResources = (method: string, params: JsonObject) =>
-  method === "resources/read" ||
-  method === "resources/list" ||
-  (method === "subscriptions/listen" && (params.notifications as JsonObject).resourceSubscriptions !== undefined)
 
 /** Only what the protocol defines goes on, so that no backend acts on a member that no guard has seen. */
 function callParams(method: string, params: JsonObject, entry: Entry | undefined): JsonObject {
@@ -90,7 +84,7 @@ export function createRequestServer(service: Service, host: Host, replies: Repli
       if (round === MOST_LEGACY_ROUNDS) {
         return yield* new Refused({
           code: "input_required",
-          message: "The call kept asking for input and was stopped.",
+          message: `The call asked for input more than ${MOST_LEGACY_ROUNDS} times, and was stopped.`,
         })
       }
       flight.allow(ANSWER_WAIT_MS)
@@ -161,13 +155,6 @@ export function createRequestServer(service: Service, host: Host, replies: Repli
       )
     }
 
-    const caller = { principal, peer, client }
-    const loading = namesResources(method, params) ? loadTemplates() : undefined
-    return loading
-      ? Effect.flatMap(
-          Effect.promise(() => loading),
-          () => perform(flight, caller, method, session),
-        )
-      : perform(flight, caller, method, session)
+    return perform(flight, { principal, peer, client }, method, session)
   }
 }

@@ -10,6 +10,8 @@ export interface Limits {
   /** How long a call may take, unless its tool declares a deadline. Subscriptions have none. */
   readonly deadlineMs: number
   readonly callsInFlight: number
+  /** Of all requests in flight and all subscriptions together. Requests of up to 16 KiB are always let in. */
+  readonly bytesInFlight: number
   /** Open `subscriptions/listen` requests. */
   readonly subscriptions: number
   /** Entries on one page of a list. Some hosts read only the first page. */
@@ -24,6 +26,7 @@ export const defaultLimits: Limits = {
   resultBytes: 16 * 2 ** 20,
   deadlineMs: 120_000,
   callsInFlight: 4096,
+  bytesInFlight: 256 * 2 ** 20,
   subscriptions: 10_000,
   pageSize: 5000,
   drainMs: 25_000,
