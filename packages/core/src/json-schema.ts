@@ -1,18 +1,27 @@
 // A separate entry point, so that servers without foreign schemas never load ajv.
-import { Ajv, type ErrorObject, type ValidateFunction } from "ajv"
+import { Ajv, type ErrorObject, type FuncKeywordDefinition, type ValidateFunction } from "ajv"
 import { Ajv2019 } from "ajv/dist/2019.js"
 import { Ajv2020 } from "ajv/dist/2020.js"
 import formats from "ajv-formats"
 import { invalidArguments } from "./define/arguments.ts"
 import { type Issue, type Schema, validate } from "./define/schema.ts"
 import type { Entry } from "./seam/catalog.ts"
-import type { JsonObject } from "./seam/json.ts"
+import { canonicalJson, type JsonObject } from "./seam/json.ts"
 
 function dialectOf({ $schema = "https://json-schema.org/draft/2020-12/schema" }: JsonObject) {
   if (/\/2020-12\/schema#?$/.test(`${$schema}`)) return Ajv2020
   if (/\/2019-09\/schema#?$/.test(`${$schema}`)) return Ajv2019
   if (/\/draft-0[67]\/schema#?$/.test(`${$schema}`)) return Ajv
   throw new TypeError(`The JSON Schema dialect "${$schema}" is not supported. Use 2020-12, 2019-09 or draft-07.`)
+}
+
+/** In place of ajv's own, which compares every pair of objects: a megabyte of them would take minutes. */
+const uniqueItems: FuncKeywordDefinition = {
+  keyword: "uniqueItems",
+  type: "array",
+  errors: false,
+  error: { message: "must NOT have duplicate items" },
+  validate: (wanted: unknown, items: unknown[]) => !wanted || new Set(items.map(canonicalJson)).size === items.length,
 }
 
 /** Each schema gets its own instance, so that its `$id` cannot shadow another's and it can be collected. */
@@ -25,6 +34,7 @@ function compile(schema: JsonObject): ValidateFunction {
     ownProperties: true,
   })
   formats.default(ajv, { keywords: false })
+  ajv.removeKeyword("uniqueItems").addKeyword(uniqueItems)
   // With `$async` ajv returns a promise, which would count as valid.
   const { $async: _, ...synchronous } = schema
   return ajv.compile(synchronous)

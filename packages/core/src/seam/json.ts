@@ -10,6 +10,9 @@ export const own = <T>(record: Readonly<Record<string, T>> | undefined, key: str
 const sortKeys = (_key: string, value: unknown) =>
   isJsonObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value
 
-/** SHA-256 of a JSON value, the same for any order of keys. Stored data depends on it: it must never change. */
+/** The same text for any order of keys. */
+export const canonicalJson = (value: unknown): string => JSON.stringify(value, sortKeys) ?? ""
+
+/** SHA-256 of a JSON value. Stored data depends on it: it must never change. */
 export const digest = (value: unknown): string =>
-  process.getBuiltinModule("node:crypto").hash("sha256", JSON.stringify(value, sortKeys) ?? "", "base64url")
+  process.getBuiltinModule("node:crypto").hash("sha256", canonicalJson(value), "base64url")
