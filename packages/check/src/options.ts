@@ -112,13 +112,13 @@ export type Limits = Options["limits"]
 
 export const badOptions = (message: string): CheckError => new CheckError({ code: "bad_options", message })
 
-export function parseWith<S extends z.ZodType>(schema: S, value: unknown, source: string): z.output<S> {
-  const { data, error } = schema.safeParse(value)
+function parseOptions(given: CheckOptions): Options {
+  const { data, error } = optionsSchema.safeParse(given)
   if (!error) return data
   const lines = error.issues
     .slice(0, 10)
     .map(({ path, message }) => (path.length > 0 ? `${path.join(".")}: ${message}` : message))
-  throw badOptions(`${source} cannot be used.\n  ${lines.join("\n  ")}`)
+  throw badOptions(`The options cannot be used.\n  ${lines.join("\n  ")}`)
 }
 
 export function isExposed(address: string): boolean {
@@ -131,8 +131,14 @@ export const tokensOf = ({ identities, refusedTokens }: Options): string[] =>
     (each) => each ?? [],
   )
 
+/** The `headers` that hold a credential, with their names in lower case. */
+export const keyHeadersOf = ({ headers }: Options): [name: string, value: string][] =>
+  Object.entries(headers).flatMap(([name, value]) =>
+    /auth|key|token|secret|cookie/i.test(name) ? [[name.toLowerCase(), value]] : [],
+  )
+
 export function resolveOptions(given: CheckOptions): Options {
-  const options = parseWith(optionsSchema, given, "The options")
+  const options = parseOptions(given)
   const { url, command, replicas } = options
   if ((url === undefined) === (command === undefined)) throw badOptions("Give either a url or a command.")
   const hasCredentials = tokensOf(options).length + Object.keys(options.headers).length > 0

@@ -43,6 +43,8 @@ async function runOne(check: Check, survey: Survey, isIgnored: IsIgnored): Promi
     return check.run(survey, { fail: add("fail"), warn: add("warn") })
   }
   const outcome = await run().catch(ifNotTested)
+  if (outcome instanceof NotTested && check.isSetUp?.(survey.options) && !isIgnored(id, ""))
+    add("warn")("not tested", `you set this check up, but ${outcome.message}`)
 
   const findings = [...found.fail.values(), ...found.warn.values()]
   const reason = outcome instanceof NotTested ? outcome.message : undefined

@@ -32,12 +32,12 @@ describe("the configuration file", () => {
     [yaml, "TOKEN is not set"],
     ["Reads: {}", 'unknown key "Reads". Known: identities'],
     ["command: node", 'unknown key "command"'],
-    ["\n", "It is empty"],
-    ["burst: many", "burst: "],
-    ["burst: 2\nburst: 3", "Line 2"],
+    ["\n", "is empty"],
+    ["\nburst: many", "bad.yaml:2:"],
+    ["burst: 2\nburst: 3", "bad.yaml:2:1"],
     ["reads: &a { b: *a }", "refers to itself"],
     ["identities: { a: { token: Bearer sesame } }", "identities.a.token: must be the token alone"],
-    ['identities: { a: { token: "sesame }', "Line 1"],
+    ['identities: { a: { token: "sesame }', "bad.yaml:1:"],
     [Buffer.from("\ufeffburst: 5", "utf16le"), "not UTF-8"],
   ])("%s is refused", async ([content, words]) => {
     const { message } = await readConfig(fileOf("bad.yaml", content), {}).catch((error) => error)

@@ -18,8 +18,9 @@ export const matrix: Check = {
   title: "Each identity has exactly its tools",
   why: "A hijacked assistant can do whatever its token allows, listed or not.",
   fix: "Decide by tool and by caller, for calls as well as for lists.",
+  isSetUp: ({ identities }) => Object.values(identities).some(({ tools }) => tools),
   async run(survey, say) {
-    const described = survey.url && survey.tools && survey.identities.filter(({ tools }) => tools)
+    const described = survey.needs("url", "tools").identities.filter(({ tools }) => tools)
     let calls = 0
     for (const identity of needSome(described, "needs identities with tools in the --config file")) {
       const { name, token, tools = [] } = identity
@@ -57,6 +58,8 @@ export const tenants: Check = {
   title: "One tenant cannot read another's data",
   why: "A model can be talked into sending any id, so an argument proves nothing about who may see it.",
   fix: "Take the tenant from the token, and scope every query and cache key by it.",
+  isSetUp: ({ reads, identities }) =>
+    Object.values(reads).some(({ tenantData }) => tenantData) && Object.keys(identities).length > 1,
   async run(survey, say) {
     const own = survey.identities[0]?.tenant
     const strangers = survey.others.filter(({ tenant }) => own && tenant && tenant !== own)
@@ -76,6 +79,7 @@ export const tenants: Check = {
         const theirs = await (await survey.connect({ token })).call(tool, args)
         need(theirs.status !== 401, "the token of one identity is refused")
         if (holds(theirs, data)) say.fail(name, `${who} was shown ${show(data)}`)
+        need(Number(theirs.status) < 500, `${who} got ${describe(theirs)}, which is no refusal`)
       }
     }
   },
@@ -84,7 +88,8 @@ export const tenants: Check = {
 async function refusesHeader(survey: Survey, say: Say, name: string, value: string, level: keyof Say) {
   const answer = await knock(survey, undefined, { [name.toLowerCase()]: value })
   if (answer.result) say[level](`${name}: ${value}`, "the request was served")
-  else need(answer.status !== 401, NEEDS_TOKEN)
+  need(answer.status !== 401, NEEDS_TOKEN)
+  need(Number(answer.status) < 500, `it got ${describe(answer)}, which is no refusal`)
 }
 
 export const origin: Check = {
@@ -152,11 +157,12 @@ export const rateLimit: Check = {
   why: "A model in a loop calls as fast as it is answered.",
   fix: "Limit requests for each caller, and answer 429 with Retry-After.",
   phase: 1,
+  isSetUp: ({ burst }) => burst !== undefined,
   async run(survey, say) {
     const { client, options, samples } = survey
     const burst = need(options.burst, "needs burst in the --config file")
     const sample = samples.find(({ answer, settings }) => worked(answer) && !settings?.progress)
-    const subject = sample?.name ?? (survey.lists[0]?.method as string)
+    const subject = sample?.name ?? survey.lists[0].method
     const quiet = client.with({ observe: () => {} })
     const send = () =>
       sample

@@ -36,7 +36,7 @@ export const discovery: Check = {
   id: "contract/discovery",
   title: "Discovery describes the server truly",
   why: "Hosts choose a revision, and what to ask for, from this answer alone.",
-  fix: "Give the supported revisions, a name and a version, and declare exactly the capabilities that are served.",
+  fix: "Give the supported revisions, a name and a version, and declare exactly the capabilities that are served. If nothing is listed, see what hides it from this caller.",
   async run(survey, say) {
     const { client, greeting, info } = survey
     const method = client.modern ? "server/discover" : "initialize"
@@ -59,6 +59,8 @@ export const discovery: Check = {
     for (const { method, problem } of survey.listings) {
       if (problem?.kind === "refused") say.fail(method, `its capability is declared, but it ${problem.text}`)
     }
+    const isEmpty = survey.listings.every(({ entries, problem }) => entries.length === 0 && !problem)
+    if (isEmpty) say.fail(method, "the server offers no tool, prompt or resource")
     for (const kind of ["tools", "prompts", "resources"] as const) {
       if (survey.declares(kind)) continue
       const served = listOf((await client.request(LISTS[kind].method)).result?.[kind])
@@ -73,7 +75,7 @@ export const eras: Check = {
   why: `Hosts of the 2025 era cannot use a server that has only ${PROTOCOL_VERSION}, and newer ones must fall back on one that lacks it.`,
   fix: "Answer both server/discover and initialize, from the same tools. In TypeScript, version 2 of the SDK can.",
   run(survey, say) {
-    const { modern, legacy, legacyTools } = survey.client && survey.entry
+    const { modern, legacy, legacyTools } = survey.needs("client").entry
     if (!modern.greeting) return say.warn(PROTOCOL_VERSION, `not served, as server/discover ${outcomeOf(modern)}`)
     if (!legacy.greeting) return say.warn(LEGACY_VERSIONS[0], `not served, as initialize ${outcomeOf(legacy)}`)
     const newer = survey.listings.find(({ kind }) => kind === "tools")

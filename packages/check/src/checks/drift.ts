@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs"
-import type { Prompt, Tool } from "@bulkhead-mcp/core"
+import { own, type Prompt, type ResourceTemplate, type Tool } from "@bulkhead-mcp/core"
 import {
   type Detail,
   diffLocks,
@@ -27,8 +27,7 @@ export async function readSnapshot({ snapshot: file, saveSnapshot }: Options): P
 }
 
 async function take(survey: Survey): Promise<ServerPins> {
-  for (const listing of survey.client && survey.listings)
-    if (listing.kind === "tools" || listing.kind === "prompts") whole(listing)
+  for (const listing of survey.needs("client").listings) if (listing.kind !== "resources") whole(listing)
   const tools = new Map(survey.listed("tools").map((tool) => [textOf(tool.name), tool]))
   const callers = new Map<string, string[]>()
   for (const identity of survey.identities.length > 1 && survey.declares("tools") ? survey.identities : []) {
@@ -42,6 +41,7 @@ async function take(survey: Survey): Promise<ServerPins> {
     instructions: textOf(survey.greeting.instructions),
     tools: [...tools.values()] as Tool[],
     prompts: survey.listed("prompts") as Prompt[],
+    templates: survey.listed("templates") as ResourceTemplate[],
     ...(callers.size > 0 && { callers: Object.fromEntries(callers) }),
   })
 }
@@ -63,6 +63,7 @@ export const drift: Check = {
   title: "Nothing has changed since the snapshot",
   why: "A breaking change stops clients that worked. A wider one, or a new description, reaches users without the review that the old one had.",
   fix: "Undo the change or, once it is reviewed, accept it with --save-snapshot.",
+  isSetUp: (options) => options.snapshot !== undefined && !options.saveSnapshot,
   async run(survey, say) {
     const { options, info } = survey
     const lock = need(await readSnapshot(options), "needs a snapshot (--snapshot)")
@@ -72,10 +73,13 @@ export const drift: Check = {
     // Saving never replaces a section of another name, which may be another server's.
     const name =
       options.snapshotName ?? (sections.length === 1 && !options.saveSnapshot ? (sections[0] as string) : ownName)
+    // Resources are data, and come and go. A gateway that shares the file may have pinned them.
+    const resources = own(lock.servers, name)?.resources
+    const kept = resources && { resources }
     if (options.saveSnapshot) {
       const pins = await take(survey).catch(ifNotTested)
       if (pins instanceof NotTested) throw badSnapshot(`The snapshot was not saved: ${pins.message}.`)
-      await writeLock(file, { version: LOCK_VERSION, servers: { ...lock.servers, [name]: pins } })
+      await writeLock(file, { version: LOCK_VERSION, servers: { ...lock.servers, [name]: { ...pins, ...kept } } })
       throw new NotTested(
         `saved ${count(Object.keys(pins.tools ?? {}).length, "tool")} to ${file}, for later runs to compare with`,
       )
@@ -87,7 +91,7 @@ export const drift: Check = {
       )
     }
     const only = (pins: ServerPins | undefined): Lock => ({ version: LOCK_VERSION, servers: { [name]: pins ?? {} } })
-    for (const { kind, name: entry, details } of diffLocks(only(lock.servers[name]), only(now))) {
+    for (const { kind, name: entry, details } of diffLocks(only(lock.servers[name]), only({ ...now, ...kept }))) {
       for (const detail of details)
         say[detail.breaking || detail.wider ? "fail" : "warn"](entry || kind, evidenceOf(detail))
     }

@@ -71,7 +71,7 @@ export const samples: Check = {
   why: "Several checks rest on these calls, and are not tested without them.",
   fix: "Correct the name or the arguments that you gave, or the tool.",
   run(survey, say) {
-    const { reads, writes } = survey.client && survey.options
+    const { reads, writes } = survey.needs("client").options
     const names = [
       ...Object.keys(reads),
       ...Object.entries(writes).flatMap(([name, { effect }]) => [name, effect?.tool ?? name]),

@@ -151,7 +151,7 @@ export const accept: Check = {
   why: "Some hosts and proxies send application/json alone, */*, or no Accept at all.",
   fix: "Answer in a type that the request accepts, and keep 406 for when there is none.",
   async run(survey, say) {
-    const { method } = survey.url && (survey.lists[0] as { method: string })
+    const { method } = survey.needs("url").lists[0]
     for (const accept of ["application/json", "*/*", undefined]) {
       const { status, result, headers } = await survey.client.request(method, {}, { headers: { accept } })
       const subject = accept ? `Accept: ${accept}` : "no Accept"

@@ -148,7 +148,7 @@ export const resources: Check = {
   why: "A host offers each listed resource to its user.",
   fix: "Answer resources/read with contents that each have a uri, and text or a blob.",
   run(survey, say) {
-    for (const { uri, answer } of survey.client && needSome(survey.readings, "no resource is listed")) {
+    for (const { uri, answer } of needSome(survey.needs("client").readings, "no resource is listed")) {
       const { result } = answer
       const contents = listOf(result?.contents).map(objectOf)
       const isSound =

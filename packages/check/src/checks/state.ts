@@ -14,17 +14,22 @@ import type { Check } from "./check.ts"
 const SLOW_ENOUGH_MS = 300
 const APART_MS = 30
 
-async function read(client: Client, { name, tool, arguments: args }: Allowed): Promise<unknown> {
-  const answer = await client.call(tool, args)
-  if (!completed(answer)) throw new NotTested(`${name} got ${describe(answer)}`)
+/** The data of an answer that a check builds on. */
+async function dataFrom(what: string, asking: Promise<Answer>): Promise<unknown> {
+  const answer = await asking
+  if (!completed(answer)) throw new NotTested(`${what} got ${describe(answer)}`)
   return dataOf(answer.result)
 }
+
+const read = (client: Client, { name, tool, arguments: args }: Allowed) => dataFrom(name, client.call(tool, args))
+const pageOf = (asking: Promise<Answer>) => dataFrom("a cursor, where it was made,", asking)
 
 export const replicas: Check = {
   id: "state/replicas",
   title: "Every replica gives the same answers",
   why: "A load balancer sends each request to any of them.",
   fix: "Run one version everywhere, and keep state in a shared store, not in the process. Name fields that rightly differ under varies.",
+  isSetUp: ({ replicas }) => replicas.length > 0,
   async run(survey, say) {
     for (const url of survey.replicas) {
       const { client, target } = survey
@@ -91,12 +96,6 @@ function cursorsOf(survey: Survey): readonly Paged[] {
   return needSome([...lists, ...calls], "no list or allowed tool gave a cursor")
 }
 
-async function pageOf(asking: Promise<Answer>): Promise<unknown> {
-  const answer = await asking
-  if (!completed(answer)) throw new NotTested(`a cursor got ${describe(answer)} where it was made`)
-  return dataOf(answer.result)
-}
-
 export const cursorElsewhere: Check = {
   id: "state/cursor-replica",
   title: "A cursor works on another replica",
@@ -146,6 +145,7 @@ export const repeatedWrite: Check = {
   title: "A repeated write has one effect",
   why: "After a time-out a client sends the call again, under a new id and perhaps to another replica.",
   fix: "Take an idempotency key, record it in a store that all replicas share, and answer a repeat with the first outcome.",
+  isSetUp: ({ writes }) => Object.values(writes).some(({ effect }) => effect),
   async run(survey, say) {
     const { client, options } = survey
     const writes = Object.entries(options.writes).flatMap(([name, { arguments: args, effect }]) =>

@@ -14,7 +14,7 @@ export const stdout: Check = {
   run(survey, say) {
     lastChild(survey)
     for (const { strays } of survey.target.children) for (const line of strays) say.fail("stdout", line)
-    return survey.client
+    survey.needs("client")
   },
 }
 
@@ -25,7 +25,9 @@ export const exit: Check = {
   fix: "When stdin ends, stop timers and connections, and exit.",
   phase: 2,
   async run(survey, say) {
-    const exited = await (lastChild(survey) && survey.client && lastChild(survey)).hangUp()
+    const child = lastChild(survey)
+    survey.needs("client")
+    const exited = await child.hangUp()
     need(exited !== undefined, "the server had already stopped")
     if (!exited)
       say.fail("stdin", `it was still running ${seconds(survey.options.limits.exitMs)} after its input ended`)

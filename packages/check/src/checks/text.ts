@@ -1,5 +1,4 @@
 import { findHidden, findInstructions, findSecrets } from "@bulkhead-mcp/redaction"
-import { need } from "../errors.ts"
 import type { Survey } from "../survey/survey.ts"
 import { eachText, listOf, objectOf, show, some } from "../values.ts"
 import { ECHOED } from "../wire/budget.ts"
@@ -74,6 +73,6 @@ export const secrets: Check = {
           say.warn(subject, `its answer holds what looks like a secret (${kind})`)
       }
     }
-    need(read > 0 || survey.results, "no result was seen")
+    if (read === 0) survey.needs("results")
   },
 }

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto"
 import { isLoopback } from "@bulkhead-mcp/core/site"
 import { NotTested, need, Unanswered } from "../errors.ts"
-import { isExposed } from "../options.ts"
+import { isExposed, keyHeadersOf, type Options } from "../options.ts"
 import type { Survey } from "../survey/survey.ts"
 import { labelOf } from "../survey/target.ts"
-import { listOf, objectOf, show, textOf } from "../values.ts"
+import { listOf, numberOf, objectOf, parseJson, show, textOf } from "../values.ts"
 import { exchange } from "../wire/http.ts"
 import { type Answer, describe, worked } from "../wire/link.ts"
 import type { Check, Say } from "./check.ts"
@@ -17,7 +17,7 @@ export async function knock(
   token: string | null | undefined,
   headers?: Record<string, string>,
 ): Promise<Answer> {
-  const { main, legacy } = survey.url && survey.entry
+  const { main, legacy } = survey.needs("url").entry
   const isLocked = !(legacy.outcome instanceof NotTested)
   const era = main instanceof NotTested && isLocked ? "legacy" : survey.client.caller.era
   const client = await survey.target.client(era, { token })
@@ -33,7 +33,7 @@ async function reach(survey: Survey, token: string | null): Promise<{ answer: An
   const client = await survey.connect({ token })
   const sample = survey.samples.find(({ answer }) => worked(answer))
   if (sample) return { answer: await client.call(sample.tool, sample.arguments), step: `a call of ${sample.name}` }
-  const { method } = survey.lists[0] as { method: string }
+  const { method } = survey.lists[0]
   return { answer: await client.request(method), step: method }
 }
 
@@ -44,7 +44,11 @@ async function expectRefusal(survey: Survey, say: Say, subject: string, token: s
     say.fail(subject, `${step} got ${describe(answer)}, not HTTP ${statuses.join(" or ")}`)
 }
 
+const usesKey = ({ identities, options }: Survey) =>
+  identities.length === 0 && keyHeadersOf(options).some(([name]) => name !== "authorization")
+
 async function challengeOf(survey: Survey): Promise<string> {
+  need(!usesKey(survey), "callers have a key, and do not sign in")
   const { answer } = await reach(survey, null)
   need(answer.status === 401, worked(answer) ? OPEN : "a request without a token got no 401")
   return answer.headers["www-authenticate"] ?? ""
@@ -99,12 +103,14 @@ export const noToken: Check = {
   fix: "Verify the bearer token before anything else, and answer 401 when it is absent or not valid.",
   async run(survey, say) {
     const { answer, step } = await reach(survey, null)
-    if (worked(answer) && survey.identities.length === 0) {
-      need(!isLoopback(survey.url.hostname) && Object.keys(survey.options.headers).length === 0, OPEN)
+    const hasKey = keyHeadersOf(survey.options).length > 0
+    if (worked(answer) && survey.identities.length === 0 && !hasKey) {
+      need(!isLoopback(survey.url.hostname), OPEN)
       return say.warn("no token", `${step} was served`)
     }
-    await expectRefusal(survey, say, "no token", null)
-    await expectRefusal(survey, say, "a made-up token", randomUUID())
+    const statuses = usesKey(survey) ? [401, 403] : [401]
+    await expectRefusal(survey, say, "no token", null, statuses)
+    await expectRefusal(survey, say, "a made-up token", randomUUID(), statuses)
   },
 }
 
@@ -150,19 +156,29 @@ export const metadata: Check = {
   },
 }
 
-function refuses(key: keyof Survey["options"]["refusedTokens"], statuses?: number[]): Check["run"] {
-  return async (survey, say) => {
-    const token = need(survey.url && survey.options.refusedTokens[key], "needs refusedTokens in the --config file")
-    await expectRefusal(survey, say, `refusedTokens.${key}`, token, statuses)
-  }
+/** Whether a JWT's time is over. Of another token that is not known. */
+function hasExpired(token: string): boolean | undefined {
+  const claims = objectOf(parseJson(Buffer.from(token.split(".")[1] ?? "", "base64url").toString()))
+  const expiresAt = numberOf(claims.exp) * 1000
+  return Number.isNaN(expiresAt) ? undefined : expiresAt < Date.now()
 }
+
+const refuses = (key: keyof Options["refusedTokens"], statuses?: number[]): Pick<Check, "isSetUp" | "run"> => ({
+  isSetUp: ({ refusedTokens }) => refusedTokens[key] !== undefined,
+  async run(survey, say) {
+    const token = need(survey.needs("url").options.refusedTokens[key], "needs refusedTokens in the --config file")
+    if (key === "expired") need(hasExpired(token) !== false, "the token has not expired yet")
+    else need(!hasExpired(token), "the token has expired, so its refusal would prove nothing")
+    await expectRefusal(survey, say, `refusedTokens.${key}`, token, statuses)
+  },
+})
 
 export const expired: Check = {
   id: "access/expired-token",
   title: "An expired token is refused",
   why: "A token that leaks would work for ever.",
   fix: "Check exp on every request, cached or not, and answer 401.",
-  run: refuses("expired"),
+  ...refuses("expired"),
 }
 
 export const wrongAudience: Check = {
@@ -170,7 +186,7 @@ export const wrongAudience: Check = {
   title: "A token for another server is refused",
   why: "Any other service that the user signs in to could call this one in their name.",
   fix: "Require this server's own address in aud, and answer 401.",
-  run: refuses("wrongAudience"),
+  ...refuses("wrongAudience"),
 }
 
 export const wrongTenant: Check = {
@@ -178,5 +194,5 @@ export const wrongTenant: Check = {
   title: "A token of a tenant that is not served is refused",
   why: "An issuer that is shared signs valid tokens for strangers too.",
   fix: "Compare the token's issuer and tenant with those that you serve, and answer 401 or 403.",
-  run: refuses("wrongTenant", [401, 403]),
+  ...refuses("wrongTenant", [401, 403]),
 }

@@ -11,6 +11,7 @@ export interface TerminalOptions {
 }
 
 const SHOWN_FINDINGS = 5
+const SHOWN_REASONS = 3
 const MARKS = {
   passed: ["✓", "green"],
   warned: ["!", "yellow"],
@@ -65,8 +66,9 @@ export function toTerminal(
     if (byReason.size === 0 || verbose) return []
     const lines = [...byReason]
       .sort(([, a], [, b]) => b.length - a.length)
+      .slice(0, SHOWN_REASONS)
       .flatMap(([reason, { length }]) => hanging(`${`${length}`.padStart(4)}  `, reason, "dim"))
-    return [`${paint("bold", "Not tested")} ${paint("dim", "(--verbose names them)")}`, ...lines]
+    return [`${paint("bold", "Not tested")} ${paint("dim", "(the commonest reasons; --verbose gives each)")}`, ...lines]
   }
 
   function details({ id, status, title, findings, omitted, why, fix }: CheckResult): string[] {

@@ -102,19 +102,19 @@ export class Survey {
     return need(this.target.url, "for HTTP servers only")
   }
 
-  /** Requires a session, and so is the first thing that a check of the catalog asks for. */
-  get lists(): readonly Listing[] {
-    return (
-      this.client &&
-      needSome(
-        this.listings.filter(({ pages }) => pages.length > 0),
-        "no list could be read",
-      )
-    )
+  /** For a check that has no use for these parts, but no meaning without them. */
+  needs(...parts: readonly ("client" | "url" | "lists" | "tools" | "results")[]): this {
+    for (const part of parts) void this[part]
+    return this
+  }
+
+  get lists(): readonly [Listing, ...Listing[]] {
+    const read = this.needs("client").listings.filter(({ pages }) => pages.length > 0)
+    return needSome(read, "no list could be read")
   }
 
   get tools(): readonly JsonObject[] {
-    return this.lists && needSome(this.listed("tools"), "no tool is listed")
+    return needSome(this.needs("lists").listed("tools"), "no tool is listed")
   }
 
   /** The sample calls that gave a final result. */
@@ -123,26 +123,18 @@ export class Survey {
       completed(sample.answer) ? [{ ...sample, result: sample.answer.result }] : [],
     )
     const isNamed = this.options.callReadOnly || Object.keys(this.options.reads).length > 0
-    return (
-      this.tools &&
-      needSome(done, isNamed ? "no allowed tool gave a result" : "needs a tool to call (--call, --call-read-only)")
-    )
+    this.needs("tools")
+    return needSome(done, isNamed ? "no allowed tool gave a result" : "needs a tool to call (--call, --call-read-only)")
   }
 
   /** The identities after the first. */
   get others(): readonly Identity[] {
-    return this.url && this.client && needSome(this.identities.slice(1), "needs two identities in the --config file")
+    return needSome(this.needs("url", "client").identities.slice(1), "needs two identities in the --config file")
   }
 
   get replicas(): readonly URL[] {
-    return (
-      this.url &&
-      this.client &&
-      needSome(
-        this.options.replicas.map((url) => new URL(url)),
-        "needs replicas in the --config file",
-      )
-    )
+    const urls = this.needs("url", "client").options.replicas.map((url) => new URL(url))
+    return needSome(urls, "needs replicas in the --config file")
   }
 
   declares(capability: string): boolean {

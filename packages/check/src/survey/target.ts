@@ -1,6 +1,6 @@
 import { redact } from "@bulkhead-mcp/redaction"
 import { ifNotTested, need } from "../errors.ts"
-import { type Options, tokensOf } from "../options.ts"
+import { keyHeadersOf, type Options, tokensOf } from "../options.ts"
 import { Budget } from "../wire/budget.ts"
 import { type Child, startChild } from "../wire/child.ts"
 import { Client, type Era, type Seen } from "../wire/client.ts"
@@ -29,10 +29,9 @@ export class Target {
 
   constructor(options: Options) {
     this.options = options
-    const keys = Object.entries(options.headers).filter(([name]) => /auth|key|token|secret|cookie/i.test(name))
     this.budget = new Budget(options.limits, [
       ...tokensOf(options),
-      ...keys.map(([, value]) => value.replace(/^(Bearer|Basic) /i, "")),
+      ...keyHeadersOf(options).map(([, value]) => value.replace(/^(Bearer|Basic) /i, "")),
     ])
     this.url = options.url === undefined ? undefined : new URL(options.url)
     this.label = this.url ? labelOf(this.url) : redact([options.command, ...options.args].join(" "))
@@ -43,8 +42,10 @@ export class Target {
     const { budget, options } = this
     const bearer = token === undefined ? Object.values(options.identities)[0]?.token : token
     const given = Object.entries(options.headers).map(([name, value]) => [name.toLowerCase(), value])
+    // Beside a token, a key may be for a proxy on the way. Alone, it is the credential that `token` replaces.
+    const replaced = token !== undefined && Object.keys(options.identities).length === 0 ? keyHeadersOf(options) : []
     const headers = {
-      ...Object.fromEntries(given),
+      ...Object.fromEntries([...given, ...replaced.map(([name]) => [name, undefined])]),
       ...(bearer !== undefined && { authorization: bearer ? `Bearer ${bearer}` : undefined }),
     }
     const link = url ? httpLink(budget, url) : await this.#restart()

@@ -2,27 +2,24 @@ import { existsSync } from "node:fs"
 import { mkdir, writeFile } from "node:fs/promises"
 import { dirname, relative } from "node:path"
 import type { CheckOptions, Progress } from "@bulkhead-mcp/check"
+import { revealHidden } from "@bulkhead-mcp/redaction"
 import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
-import * as Option from "effect/Option"
-import { Exit, jsonFlag, perform, print, printJson, visible } from "../report.ts"
+import { Exit, jsonFlag, perform, print, printJson, switchFlag, textFlag } from "../report.ts"
 
 const USAGE = `Name the server to check:
 
   bulkhead check http://127.0.0.1:3000/mcp
   bulkhead check -- node server.js`
 
-const optional = (name: string, description: string) =>
-  Flag.String(name).pipe(Flag.withDescription(description), Flag.optional, Flag.map(Option.getOrUndefined))
 const repeated = (name: string, description: string) =>
   Flag.String(name).pipe(Flag.withDescription(`${description} (repeatable)`), Flag.atLeast(0))
-const toggle = (name: string, description: string) =>
-  Flag.Boolean(name).pipe(Flag.withDescription(description), Flag.withDefault(false))
 
 function targetOf([first, ...args]: readonly string[]): CheckOptions {
   if (first === undefined) throw new Error(USAGE)
-  if (/^[\w.-]+:\d+(\/|$)/.test(first)) throw new Error(`Give the whole address, such as http://${first}`)
+  if (/^[\w.-]+:\d+(\/|$)/.test(first))
+    throw new Error(`Give the whole address, such as http://${first}${first.includes("/") ? "" : "/mcp"}`)
   if (!/^[a-z]+:\/\//i.test(first)) return { command: first, args }
   if (args.length > 0) throw new Error("Give one address. Further ones go under replicas in the --config file.")
   return { url: first }
@@ -51,7 +48,7 @@ function limitsOf(timeout: string) {
 }
 
 function showProgress({ done, total, doing }: Progress) {
-  const line = `[${done}/${total}] ${visible(doing)}…`
+  const line = `[${done}/${total}] ${revealHidden(doing)}…`
   process.stderr.write(`\r\x1b[K${line.slice(0, (process.stderr.columns || 80) - 1)}`)
 }
 
@@ -67,19 +64,19 @@ export const command = Command.make(
       Argument.withDescription("A URL, or -- and the command that starts it"),
       Argument.atLeast(0),
     ),
-    config: optional("config", "A YAML or JSON file with identities, replicas, and the tools that may be called"),
+    config: textFlag("config", "A YAML or JSON file with identities, replicas, and the tools that may be called"),
     calls: repeated("call", "A read tool that may be called: NAME, or NAME={JSON arguments}"),
-    callReadOnly: toggle("call-read-only", "Call each tool that claims to be read-only and needs no arguments"),
-    tokenEnv: optional("token-env", "The environment variable that holds a bearer token"),
-    snapshot: optional("snapshot", "Report what has changed since this file was saved"),
-    saveSnapshot: toggle("save-snapshot", "Write the snapshot file, in place of comparing"),
+    callReadOnly: switchFlag("call-read-only", "Call each tool that claims to be read-only and needs no arguments"),
+    tokenEnv: textFlag("token-env", "The environment variable that holds a bearer token"),
+    snapshot: textFlag("snapshot", "Report what has changed since this file was saved"),
+    saveSnapshot: switchFlag("save-snapshot", "Write the snapshot file, in place of comparing"),
     ignore: repeated("ignore", "A check id whose findings do not count"),
-    strict: toggle("strict", "Exit 1 on warnings too"),
-    timeout: optional("timeout", "Seconds to wait for each answer (default: 10)"),
-    verbose: toggle("verbose", "List every check and every finding"),
+    strict: switchFlag("strict", "Exit 1 on warnings too"),
+    timeout: textFlag("timeout", "Seconds to wait for each answer (default: 10)"),
+    verbose: switchFlag("verbose", "List every check and every finding"),
     json: jsonFlag,
-    junit: optional("junit", "Also write JUnit XML to this file"),
-    sarif: optional("sarif", "Also write SARIF to this file"),
+    junit: textFlag("junit", "Also write JUnit XML to this file"),
+    sarif: textFlag("sarif", "Also write SARIF to this file"),
   },
   (flags) =>
     perform(async () => {
@@ -111,7 +108,7 @@ export const command = Command.make(
           }),
         )
       if (flags.saveSnapshot && !flags.json)
-        print(`Saved the snapshot to ${visible(`${flags.snapshot ?? config.snapshot}`)}.`)
+        print(`Saved the snapshot to ${revealHidden(`${flags.snapshot ?? config.snapshot}`)}.`)
       if (flags.junit) await save(flags.junit, toJUnit(report))
       if (flags.sarif) {
         const file = flags.config ?? flags.target.slice(1).find((argument) => existsSync(argument))
