@@ -7,9 +7,10 @@ import { fileURLToPath } from "node:url"
 import { type Caller, checkOptions, digest, principalKey, stateRoot } from "@bulkhead-mcp/core"
 import type { Command, Spawn } from "@bulkhead-mcp/upstream"
 import { checkVariableName, type Grants, resolveGrants } from "./confine/grants.ts"
-import type { Order, Profile, Refusal, Report } from "./confine/messages.ts"
+import type { Order, Profile, Reach, Refusal, Report } from "./confine/profile.ts"
 import { filesOfProgram, findProgram } from "./confine/program.ts"
 import { LauncherError } from "./errors.ts"
+import { launcherDirectory } from "./files.ts"
 import { absolute, isWithin, realPath } from "./paths.ts"
 
 export interface SandboxOptions extends Grants {
@@ -22,8 +23,8 @@ export interface SandboxOptions extends Grants {
 }
 
 export interface Sandbox extends Spawn {
-  /** Sets the sandbox up ahead of the next spawn of this very command, and runs nothing. */
-  prepare(command: Command): void
+  /** Sets the sandbox up ahead of the next spawn of this very command, and runs nothing. Gives what it will reach. */
+  prepare(command: Command): Reach
 }
 
 const HELPER = fileURLToPath(new URL(`./sandbox-process${extname(import.meta.url)}`, import.meta.url))
@@ -68,9 +69,12 @@ function startHelper(profile: Omit<Profile, "scratch">): ChildProcess {
   const scratch = realPath(mkdtempSync(join(tmpdir(), "bulkhead-")))
   const inherited = Object.entries(process.env).filter(([name]) => HELPER_VARIABLES.test(name))
   // The library guards and litters its working folder, and opens parts of its home: both are this empty one.
+  // Loading the library is most of a start. Its compiled code is kept where no grant can reach.
+  const cache = existsSync(launcherDirectory()) ? resolve(launcherDirectory(), "compiled") : undefined
+  const own = { HOME: scratch, TMPDIR: scratch, NODE_COMPILE_CACHE: cache }
   const helper = spawn(process.execPath, [HELPER], {
     cwd: scratch,
-    env: { ...Object.fromEntries(inherited), HOME: scratch, TMPDIR: scratch },
+    env: { ...Object.fromEntries(inherited), ...own },
     stdio: ["pipe", "pipe", "pipe", "ipc"],
     detached: true,
   })
@@ -163,6 +167,8 @@ export function sandbox(options: SandboxOptions): Sandbox {
       const profile = profileOf(command, undefined)
       ahead?.helper.kill()
       ahead = { key: digest(profile), helper: setWaiting(startHelper(profile), true) }
+      const { read, write, hide, hosts } = profile
+      return { read, write, hide, hosts }
     },
   })
 }

@@ -4,7 +4,7 @@ import { spawn } from "node:child_process"
 import { rmSync } from "node:fs"
 import { constants } from "node:os"
 import { SandboxManager } from "@anthropic-ai/sandbox-runtime"
-import type { Order, Profile, Report } from "./confine/messages.ts"
+import type { Order, Profile, Report } from "./confine/profile.ts"
 import { argumentsOf, entryOf, refusalOf, rulesOf } from "./confine/rules.ts"
 
 /** The monitor's report of a refused write may arrive just after the server has exited over it. */

@@ -1,5 +1,5 @@
 export type { Grants } from "./confine/grants.ts"
-export type { Refusal } from "./confine/messages.ts"
+export type { Reach, Refusal } from "./confine/profile.ts"
 export { missingForSandbox, type Sandbox, type SandboxOptions, sandbox } from "./confinement.ts"
 export { LauncherError } from "./errors.ts"
 export { type FetchedPackage, type FetchOptions, fetchPackage } from "./npx/fetch.ts"

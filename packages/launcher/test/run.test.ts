@@ -122,7 +122,7 @@ test("the server runs behind audit, redaction, approval, the denylist and pins",
   const options = {
     ...FIXTURE,
     env: [`GITHUB=${TOKEN}`],
-    tools: { read: ["env", "rea*"], allow: ["write"], deny: ["fetch"] },
+    tools: { read: ["env", "rea*"], allow: ["write"], deny: ["fetch", "connect"] },
   }
   const { id } = await giveConsent(options)
   const first = await start(options)
@@ -146,6 +146,38 @@ test("the server runs behind audit, redaction, approval, the denylist and pins",
   const record = everythingIn(join(state, "run-fixture", "audit"))
   for (const part of [id, '"erase"', '"sandbox"', join(notes, "plan")]) expect(record).toContain(part)
   expect(record).not.toContain(TOKEN)
+})
+
+test("a hidden file and a direct connection are explained, and a file that is only missing is not", async () => {
+  const { key, notes, work, state } = temporaryHome()
+  const [granted, other] = [await listen(), await listen()]
+  const options = { ...FIXTURE, read: [FIXTURES, work], hosts: [granted.host], tools: { read: ["*"] } }
+  await giveConsent(options)
+  const { call, close } = await start(options)
+  const connectTo = ({ url }) => call("connect", { port: Number(new URL(url).port) })
+  const plan = join(notes, "my plan")
+
+  expect(await call("read", { path: plan })).toContain(`add this to "bulkhead run": --read '${plan}'`)
+  expect(await call("read", { path: key })).toMatch(/hides .*, if it exists. Keys are kept there.$/)
+  for (const path of [join(work, "absent"), "/usr/absent", "~/absent"])
+    expect(await call("read", { path })).not.toContain("sandbox")
+  expect(await connectTo(other)).toMatch(new RegExp(`no direct connection.*--host ${other.host}$`))
+  expect(await connectTo(granted)).toContain("ignores the proxy")
+  await expect(call("read", { path: notes, throws: "No such file (os error 2)" })).rejects.toThrow(`--read ${notes}`)
+  await expect(call("read", { throws: "getaddrinfo EAI_AGAIN db.example" })).rejects.toThrow("--host db.example")
+  await close()
+  expect(everythingIn(join(state, "run-fixture", "audit"))).toContain(`"kind":"connection","target":"${other.host}"`)
+})
+
+test("npx fetches nothing where npx itself would not", async () => {
+  const { work } = temporaryHome()
+  const program = join(work, "node_modules", ".bin", "notes")
+  mkdirSync(join(program, ".."), { recursive: true })
+  writeFileSync(program, "", { mode: 0o755 })
+  const npx = (...args) => resolveLaunch({ command: "npx", args, cwd: work })
+  expect(await npx("--no-install", "notes", "-v")).toMatchObject({ command: program, args: ["-v"], npx: undefined })
+  expect((await npx("notes@1.0.0")).npx.wanted.specs).toEqual(["notes@1.0.0"])
+  await expect(npx("--no-install", "@acme/notes")).rejects.toThrow("nothing may be fetched")
 })
 
 test("a server that cannot start is explained through the protocol, and pins nothing", async () => {

@@ -2,14 +2,12 @@ import type { LaunchOptions } from "@bulkhead-mcp/launcher/run"
 import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
-import { Exit, jsonFlag, perform, print, printJson, visible } from "../report.ts"
+import { Exit, jsonFlag, perform, print, printError, printJson, switchFlag } from "../report.ts"
 
 const many = (name: string, value: string, description: string) =>
   Flag.String(name).pipe(Flag.withMetavar(value), Flag.withDescription(description), Flag.atLeast(0))
 const one = (name: string, value: string, description: string) =>
   Flag.String(name).pipe(Flag.withMetavar(value), Flag.withDescription(description), Flag.withDefault(undefined))
-const toggle = (name: string, description: string) =>
-  Flag.Boolean(name).pipe(Flag.withDescription(description), Flag.withDefault(false))
 
 async function stores() {
   const { ConsentStore } = await import("@bulkhead-mcp/launcher/run")
@@ -43,10 +41,11 @@ async function revoke(id: string) {
 async function serve(options: LaunchOptions) {
   const { isInstalledAs, launcher } = await import("@bulkhead-mcp/launcher/run")
   const bin = process.argv[1] as string
-  const { server, refused } = await launcher(options, {
+  const { server, refused } = await launcher({
+    ...options,
     self: isInstalledAs("bulkhead", bin) ? ["bulkhead"] : [process.execPath, bin],
   })
-  if (refused) console.error(`bulkhead: ${refused.split("\n").map(visible).join("\n")}`)
+  if (refused) printError(refused)
   // Importing it diverts stdout.
   const { serveStdio } = await import("@bulkhead-mcp/transport-stdio")
   await serveStdio(server)
@@ -69,9 +68,9 @@ export const command = Command.make(
     deny: many("deny-tool", "TOOL", "This tool is hidden and cannot be called (repeatable)"),
     name: one("name", "NAME", "Names its private folder, so that its data outlasts a change of the command"),
     cwd: one("cwd", "PATH", "Its working folder"),
-    unconfined: toggle("without-sandbox", "Run it with all your rights. Consent and the guards still apply"),
+    unconfined: switchFlag("without-sandbox", "Run it with all your rights. Consent and the guards still apply"),
     consent: one("consent", "ID", "Review what a host tried to start, and allow it or not"),
-    listing: toggle("list", "Show what you have allowed"),
+    listing: switchFlag("list", "Show what you have allowed"),
     revoking: one("revoke", "ID", "Take a consent back"),
     json: jsonFlag,
   },

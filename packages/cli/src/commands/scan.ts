@@ -1,8 +1,8 @@
 import type { Rewritten, ScannedServer } from "@bulkhead-mcp/launcher/scan"
+import { revealHidden } from "@bulkhead-mcp/redaction"
 import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
-import * as Flag from "effect/cli/Flag"
-import { Exit, jsonFlag, perform, print, printJson, visible } from "../report.ts"
+import { Exit, jsonFlag, perform, print, printError, printJson, switchFlag } from "../report.ts"
 
 interface Report extends Partial<Rewritten> {
   readonly file: string
@@ -11,16 +11,14 @@ interface Report extends Partial<Rewritten> {
 }
 
 const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`
-const toggle = (name: string, description: string) =>
-  Flag.Boolean(name).pipe(Flag.withDescription(description), Flag.withDefault(false))
 
 function showChanges({ changed, backup }: Report, undo: boolean) {
   if (!changed) return
   for (const { name, notes } of changed) {
-    print(`${visible(name)} ${undo ? "starts directly again" : "now starts through the launcher"}.`)
+    print(`${revealHidden(name)} ${undo ? "starts directly again" : "now starts through the launcher"}.`)
     for (const note of notes) print(`  ${note}`)
   }
-  print(backup ? `The file as it was: ${visible(backup)}\n` : "Nothing to change.\n")
+  print(backup ? `The file as it was: ${revealHidden(backup)}\n` : "Nothing to change.\n")
 }
 
 export const command = Command.make(
@@ -30,8 +28,8 @@ export const command = Command.make(
       Argument.withDescription("A host's configuration. Default: all that are in the usual places"),
       Argument.atLeast(0),
     ),
-    rewrite: toggle("rewrite", "Make each local server start through bulkhead run"),
-    undo: toggle("undo", "Take bulkhead run out again"),
+    rewrite: switchFlag("rewrite", "Make each local server start through bulkhead run"),
+    undo: switchFlag("undo", "Take bulkhead run out again"),
     json: jsonFlag,
   },
   ({ files, rewrite, undo, json }) =>
@@ -59,7 +57,7 @@ export const command = Command.make(
       else if (reports.length === 0) print("No configuration was found in the usual places. Name a file.")
       else if (failed.length < reports.length) {
         for (const report of reports.filter(({ error }) => error === undefined)) {
-          print(`${visible(report.file)}${report.servers.length === 0 ? ": no MCP servers" : ""}\n`)
+          print(`${revealHidden(report.file)}${report.servers.length === 0 ? ": no MCP servers" : ""}\n`)
           for (const server of report.servers) print(`${scanner.describeServer(server)}\n`)
           showChanges(report, undo)
         }
@@ -71,7 +69,7 @@ export const command = Command.make(
         else if (servers.some(({ command, launched }) => command && !launched))
           print("A scan is only advice. To have local servers run in a sandbox: bulkhead scan --rewrite FILE")
       }
-      for (const { file, error = "" } of failed) console.error(`bulkhead: ${visible(file)}: ${visible(error)}`)
+      for (const { file, error = "" } of failed) printError(`${file}: ${error}`)
       return failed.length > 0 ? Exit.couldNotRun : dangers > 0 ? Exit.findings : Exit.fine
     }),
 ).pipe(

@@ -5,11 +5,9 @@ import { fileURLToPath } from "node:url"
 import type { SandboxRuntimeConfig } from "@anthropic-ai/sandbox-runtime"
 import { parse } from "unbash"
 import { isWithin, quote, realPath } from "../paths.ts"
-import type { Profile, Refusal } from "./messages.ts"
+import { type Profile, type Refusal, SYSTEM_FOLDERS } from "./profile.ts"
 
 const LINUX = process.platform === "linux"
-const SYSTEM =
-  "/usr /bin /sbin /lib /lib32 /lib64 /etc /opt /snap /nix /run/current-system /home/linuxbrew/.linuxbrew".split(" ")
 const SYSTEM_SECRETS = "/etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/ssh /etc/ssl/private /etc/bulkhead"
 const MACOS_HIDDEN = "/Users /Volumes /private/tmp /private/var/root /private/var/folders"
 /** The library lets every sandbox write here. */
@@ -28,7 +26,7 @@ export function rulesOf({ read, write, hide, hosts, scratch }: Profile): Sandbox
     network: { allowedDomains: [...hosts], deniedDomains: [] },
     filesystem: {
       denyRead: literal([...hidden, ...hide]),
-      allowRead: literal([...existing(SYSTEM), library, scratch, ...read, ...write]),
+      allowRead: literal([...existing(SYSTEM_FOLDERS), library, scratch, ...read, ...write]),
       allowWrite: literal(write),
       denyWrite: literal([...guarded, ...(LINUX ? [] : SHARED_SCRATCH)]),
     },
@@ -72,7 +70,7 @@ export function argumentsOf(wrapped: string, { read, write }: Profile): string[]
       covers = covers.filter((cover) => !isWithin(cover, place))
     if (name === "--tmpfs") covers.push(place)
     kept.push(...option)
-    if (name === "--ro-bind" && place !== "/" && [...read, ...SYSTEM].includes(place) && !write.includes(place))
+    if (name === "--ro-bind" && place !== "/" && [...read, ...SYSTEM_FOLDERS].includes(place) && !write.includes(place))
       kept.push(...write.filter((path) => isWithin(path, place)).flatMap((path) => ["--bind", path, path]))
   }
   return [...kept, ...covers.flatMap((cover) => ["--remount-ro", cover]), ...words]

@@ -1,7 +1,9 @@
+import { programName } from "../npx/parse.ts"
 import { inspectCommand, inspectShell } from "./command.ts"
+import { outsideContainer } from "./containers.ts"
 import { type Finding, type Flag, isDanger, severityOf } from "./finding.ts"
-import { maskText, maskValue, maskWords } from "./secrets.ts"
-import { inspectHidden, inspectPaths, inspectUrls, isEverything } from "./text.ts"
+import { holdsSecret, maskText } from "./secrets.ts"
+import { inspectHidden, inspectPaths, inspectUrls, inspectWholeFolder, inspectWholeFolders } from "./text.ts"
 import { inspectVariable } from "./variables.ts"
 
 /** A server as a host's configuration describes it. */
@@ -30,11 +32,11 @@ function inspectStart({ command, args }: ServerEntry, flag: Flag) {
   if (isCommandLine(command))
     inspectShell([command, ...args].join(" "), command.includes("\\") && !command.includes("/") ? "cmd" : "posix", flag)
   else inspectCommand([command, ...args], flag)
-  for (const [at, word] of args.entries()) {
+  inspectWholeFolders(outsideContainer([command, ...args]).slice(1), flag)
+  // What follows `cmd /c` has been read as shell text.
+  for (const word of programName(command) === "cmd" && /^\/c$/i.test(args[0] ?? "") ? [] : args) {
     if (/^(&&|\|\|?|;|&)$/.test(word))
       flag("shell-code", word, "Where a host starts servers through a shell, another command follows this.")
-    if (isEverything(word) && !/^--(?!read$|write$|$).*(path|prefix|endpoint|url)/.test(args[at - 1] ?? ""))
-      flag("sensitive-path", word, "This is a whole home directory or disk, with every key in it.")
   }
 }
 
@@ -42,13 +44,14 @@ function inspectSecrets({ args, env, url = "", headers, command = "" }: ServerEn
   const say = (part: string) =>
     flag("secret-in-file", part, "Whoever gets this file gets the secret. Let the host fill it in from a variable.")
   for (const [name, value] of [...Object.entries(env), ...Object.entries(headers ?? {})])
-    if (maskValue(name, value) !== value) say(name)
-  for (const [at, word] of maskWords([command, ...args])
-    .slice(1)
-    .entries())
-    if (word !== args[at]) say(`argument ${at + 1}`)
-  if (maskText(url) !== url) say("url")
-  if (maskText(command) !== command) say("command")
+    if (holdsSecret(name, value)) say(name)
+  for (const [at, word] of args.entries()) {
+    const before = args[at - 1] ?? ""
+    const [, name = before.startsWith("-") ? before : "", value = word] = /^([\w.-]+)=(.*)$/s.exec(word) ?? []
+    if (holdsSecret(name, value)) say(`argument ${at + 1}`)
+  }
+  if (holdsSecret("", url)) say("url")
+  if (holdsSecret("", command)) say("command")
 }
 
 /** Judges an entry by its text alone, and runs nothing. Dangers come first. */
@@ -67,13 +70,23 @@ export function inspectEntry(entry: ServerEntry, more: (flag: Flag) => void = ()
   for (const [where, text = ""] of texts) {
     inspectHidden(text, flag, where)
     inspectUrls(text, flag)
-    if (where !== "url") inspectPaths(text, flag)
     if (text.includes("${command:"))
       flag("helper-command", where, "The editor runs one of its commands to fill this in.")
   }
   for (const text of [name, ...Object.keys(env), ...Object.entries(headers).flat()])
     inspectHidden(text, flag, text === name ? "name" : "env or headers")
-  for (const [variable, value] of Object.entries(env)) inspectVariable(variable, value, flag)
+  for (const text of [
+    ...outsideContainer([command ?? "", ...args]),
+    cwd,
+    envFile,
+    headersHelper,
+    ...Object.values(env),
+  ])
+    inspectPaths(text ?? "", flag)
+  for (const [variable, value] of Object.entries(env)) {
+    inspectVariable(variable, value, flag)
+    inspectWholeFolder(variable, value, flag)
+  }
   if (headersHelper) {
     flag("helper-command", headersHelper, "The host runs this command, outside any sandbox, to get headers.")
     inspectShell(headersHelper, "posix", flag)

@@ -21,9 +21,10 @@ function pythonSpecs(args: readonly string[]): string[] {
 
 function specsOf(name: string, args: readonly string[]): readonly string[] {
   const [first, second] = args
+  const verb = args.findIndex((word) => !word.startsWith("-"))
   if (name === "npx" || name === "npm") return parseNpx(name, args)?.specs ?? []
   if (["bunx", "pnpx", "dnx"].includes(name)) return readNpxArguments(args).specs
-  if (first === "dlx" || (name === "bun" && first === "x")) return readNpxArguments(args.slice(1)).specs
+  if (args[verb] === "dlx" || (name === "bun" && first === "x")) return readNpxArguments(args.slice(verb + 1)).specs
   if (name === "uvx") return pythonSpecs(args)
   if (name === "uv" && first === "tool" && second === "run") return pythonSpecs(args.slice(2))
   if (name === "pipx" && first === "run") return pythonSpecs(args.slice(1))
@@ -33,7 +34,8 @@ function specsOf(name: string, args: readonly string[]): readonly string[] {
 }
 
 export function inspectPackages(name: string, args: readonly string[], flag: Flag): void {
-  for (const spec of specsOf(name, args)) {
+  const beside = args.filter((_, at) => name.startsWith("uv") && args[at - 1] === "--with")
+  for (const spec of [...specsOf(name, args), ...beside]) {
     if (/^https?:/i.test(spec) && !/\.git\b/.test(spec))
       flag("download-and-run", spec, "It runs whatever this address serves at the time.")
     else if (!isLocalSpec(spec) && !EXACT.test(spec))

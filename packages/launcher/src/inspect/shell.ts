@@ -5,10 +5,12 @@ export type Dialect = "posix" | "cmd" | "powershell"
 
 const SEVERAL: Record<string, string> = {
   Pipeline: "It pipes one command's output into another.",
-  AndOr: "It chains several commands.",
   CommandExpansion: "It runs a command inside another command.",
   ProcessSubstitution: "It runs a command inside another command.",
 }
+
+/** What only prepares for the server's own command, as in `cd app && npm start`. Its variables are judged apart. */
+const SET_UP = /^(cd|export|set|(nvm|conda) (use|activate)|(source|\.) \S*\/(nvm\.sh|bin\/activate))( |$)/
 
 /** The parser reads Bash. The other two shells chain and pipe as Bash does, but escape and quote differently. */
 function asBash(text: string, dialect: Dialect) {
@@ -35,8 +37,7 @@ export function readShell(
   function visit(node: SyntaxNode) {
     reason ??= SEVERAL[node.type]
     if (node.type === "Script" && node.errors?.length) reason ??= "It is shell code that cannot be read as one command."
-    if (node.type === "Script" && node.commands.length > 1) reason ??= SEVERAL.AndOr
-    if (node.type === "Statement" && node.command.type !== "Command")
+    if (node.type === "Statement" && !/^(Command|AndOr)$/.test(node.command.type))
       reason ??= SEVERAL[node.command.type] ?? "It is a shell program, not one command."
     if (node.type === "Assignment" && node.value.type === "Word") assignments.push([node.name, node.value.value])
     if (node.type === "HereDoc" || node.type === "HereString") reason ??= "It feeds a command text of its own."
@@ -55,6 +56,7 @@ export function readShell(
     forEachChild(node, visit)
   }
   visit(parse(source))
+  if (commands.slice(0, -1).some((words) => !SET_UP.test(words.join(" ")))) reason ??= "It chains several commands."
   if (reason) flag("shell-code", text, reason)
   return { commands, assignments }
 }
@@ -65,5 +67,5 @@ export function splitCommand(line: string): string[] | undefined {
   const { commands, assignments } = readShell(line, "posix", () => {
     plain = false
   })
-  return plain && assignments.length === 0 ? commands[0] : undefined
+  return plain && assignments.length === 0 && commands.length === 1 ? commands[0] : undefined
 }

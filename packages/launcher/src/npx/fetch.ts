@@ -51,6 +51,9 @@ export function wantedBy(
     throw failed(
       `The npx option ${JSON.stringify(npx.unknown)} is not supported. Those known are --yes, --package and --registry.`,
     )
+  // The name may be a private package's, and a stranger's in the registry.
+  if (npx.installedOnly)
+    throw failed(`With ${npx.installedOnly} nothing may be fetched. Start the installed program by its path instead.`)
   if (npx.specs.length === 0) throw failed("The npx command names no package.")
   const specs = npx.specs.map((spec) => (isLocalSpec(spec) ? absolute(spec.replace(/^file:/, ""), cwd) : spec))
   return { wanted: { specs, bin: npx.bin, registry: npx.registry }, args: npx.args }

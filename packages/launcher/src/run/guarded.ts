@@ -5,9 +5,11 @@ import { defineServer, type Middleware, type Server } from "@bulkhead-mcp/core"
 import { pins } from "@bulkhead-mcp/pins"
 import { redaction } from "@bulkhead-mcp/redaction"
 import { type Command, type Spawn, upstream } from "@bulkhead-mcp/upstream"
+import type { Reach, Refusal } from "../confine/profile.ts"
 import { type Consent, serverNameOf } from "./consent.ts"
 import { notStarted, whileNeverUp } from "./notice.ts"
-import type { Refusals } from "./refusals.ts"
+import { Refusals } from "./refusals.ts"
+import { hiddenAmong } from "./symptoms.ts"
 
 /** Hosts read the lists once, so the start waits for a slow server, though not as long as hosts do. */
 const START_MS = 25_000
@@ -19,8 +21,13 @@ export interface Consented {
   readonly directory: string
   readonly command: Command
   /** Absent where the user has opted out of the sandbox. */
-  readonly spawn: Spawn | undefined
-  readonly refusals: Refusals
+  readonly confined: Confined | undefined
+}
+
+export interface Confined {
+  readonly spawn: Spawn
+  readonly reach: Reach
+  onRefusal(listener: (refusal: Refusal) => void): void
 }
 
 const recordStart = ({ id, commandLine, sandboxed }: Consent): Middleware => ({
@@ -36,13 +43,15 @@ const recordStart = ({ id, commandLine, sandboxed }: Consent): Middleware => ({
   },
 })
 
-export async function guardedServer({ consent, directory, command, spawn, refusals }: Consented): Promise<Server> {
+export async function guardedServer({ consent, directory, command, confined }: Consented): Promise<Server> {
   const { name, tools, seals } = consent
+  const refusals = confined && new Refusals(confined.reach)
+  confined?.onRefusal((refusal) => refusals?.report(refusal))
   const backend = upstream({
     name,
     ...command,
     // The environment is the one that was consented to, without what an upstream would inherit.
-    spawn: spawn && (() => spawn(command, undefined)),
+    spawn: confined && (() => confined.spawn(command, undefined)),
     tools: Object.fromEntries(tools.read.map((pattern) => [pattern, { risk: "read" }])),
     limits: { startMs: START_MS },
   })
@@ -50,7 +59,8 @@ export async function guardedServer({ consent, directory, command, spawn, refusa
     tools.deny.length === 0
       ? []
       : (await import("@bulkhead-mcp/auth")).authorise({ profile: { deny: [...tools.deny] } })
-  const failure = notStarted(() => [backend.health().reason, ...refusals.since(0), ...(spawn ? [HINT] : [])].join("\n"))
+  const hints = confined ? [...hiddenAmong(command.args, confined.reach).map(({ text }) => text), HINT] : []
+  const failure = notStarted(() => [backend.health().reason, ...(refusals?.since(0) ?? []), ...hints].join("\n"))
   return defineServer({
     name: serverNameOf(name),
     title: name,
@@ -69,7 +79,7 @@ export async function guardedServer({ consent, directory, command, spawn, refusa
         firstSeen: "accept",
       }),
       recordStart(consent),
-      spawn ? refusals.middleware() : [],
+      refusals?.middleware() ?? [],
       whileNeverUp(backend, failure),
     ],
   })

@@ -1,12 +1,14 @@
 // What is to be started, in one spelling, so that consent can be bound to it.
 import { existsSync } from "node:fs"
-import { isAbsolute, resolve } from "node:path"
+import { isAbsolute, join, resolve } from "node:path"
 import { checkOptions, digest } from "@bulkhead-mcp/core"
 import { badGrant, checkVariableName, type Grants, type ResolvedGrants, resolveGrants } from "../confine/grants.ts"
+import { findProgram } from "../confine/program.ts"
 import { missingForSandbox } from "../confinement.ts"
 import { LauncherError } from "../errors.ts"
 import { CHILD_PREFIX } from "../inspect/variables.ts"
 import { type Wanted, wantedBy } from "../npx/fetch.ts"
+import { parseNpx } from "../npx/parse.ts"
 import { absolute, realPath } from "../paths.ts"
 
 /** For `sandbox`: the server runs with all the user's rights. Consent and the guards still apply. */
@@ -84,6 +86,14 @@ async function wordsOf(command: string, args: readonly string[], cwd: string) {
   return [...(splitCommand(command) ?? [command]), ...args]
 }
 
+/** `npx NAME` runs a program that the project has installed, and fetches a package of that name only if there is none. */
+function preferInstalled(words: readonly string[], cwd: string): readonly string[] {
+  const npx = parseNpx(words[0] ?? "", words.slice(1))
+  const name = npx && !npx.bin && !npx.unknown ? npx.specs[0] : undefined
+  const program = name && /^\w[\w.-]*$/.test(name) && findProgram(name, join(cwd, "node_modules", ".bin"))
+  return program && npx ? [program, ...npx.args] : words
+}
+
 export async function resolveLaunch(options: LaunchOptions): Promise<Launch> {
   checkOptions(options, "command args name cwd env read write hosts tools sandbox".split(" "), "The launcher")
   checkOptions(options.tools ?? {}, ["read", "allow", "deny"], "The launcher's tools")
@@ -98,7 +108,7 @@ export async function resolveLaunch(options: LaunchOptions): Promise<Launch> {
   if (missing) throw new LauncherError({ code: "no_sandbox", message: `${missing}\n${OPT_OUT}` })
   const cwd = realPath(absolute(options.cwd ?? ".", process.cwd()))
   if (!existsSync(cwd)) throw badGrant(`The working folder ${JSON.stringify(cwd)} does not exist.`)
-  const [command = "", ...args] = await wordsOf(options.command, options.args ?? [], cwd)
+  const [command = "", ...args] = preferInstalled(await wordsOf(options.command, options.args ?? [], cwd), cwd)
   const npx = sandboxed ? wantedBy(command, args, cwd) : undefined
   const { read = [], allow = [], deny = [] } = options.tools ?? {}
   return {

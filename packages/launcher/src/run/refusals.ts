@@ -1,56 +1,90 @@
 import { setTimeout } from "node:timers/promises"
-import { contentOf, excerpt, type Host, type Middleware, type Result, type ToolResult } from "@bulkhead-mcp/core"
+import {
+  type Call,
+  type CallError,
+  contentOf,
+  excerpt,
+  type Host,
+  type Middleware,
+  RemoteError,
+  type Result,
+} from "@bulkhead-mcp/core"
 import * as Effect from "effect/Effect"
-import type { Refusal } from "../confine/messages.ts"
+import type { Reach, Refusal } from "../confine/profile.ts"
+import { advice, type Explanation, symptomsIn } from "./symptoms.ts"
 
 /** A report travels through another process, and may arrive after the error that it explains. */
 const REPORT_MS = 20
 const RECENT_MS = 5000
 const MOST_RECORDED = 1000
 const MOST_TOLD = 5
+const ATTEMPTS = { host: "a connection to", write: "a write to", read: "a read of" }
 
-const sentence = ({ kind, target, grant }: Refusal) =>
-  `The sandbox refused ${{ host: "a connection to", write: "a write to", read: "a read of" }[kind]} ${JSON.stringify(excerpt(target))}. ` +
-  `If the user wants to allow that, they can add this to "bulkhead run": ${excerpt(grant)}`
+const textOf = (result: Result) =>
+  contentOf(result)
+    .flatMap((block) => (block.type === "text" ? block.text : []))
+    .join("\n")
 
-/** Puts the sandbox's refusals in the log and the audit, and adds them to the tool error that follows. */
+/** Puts the sandbox's refusals in the log and the audit, and adds them to the error that follows. */
 export class Refusals {
+  readonly #reach: Reach
   readonly #recorded = new Set<string>()
   readonly #untold = new Map<string, { readonly text: string; readonly at: number }>()
-  readonly #early: Refusal[] = []
   #host: Host | undefined
+  readonly #early: Explanation[] = []
 
-  readonly report = (refusal: Refusal): void => {
-    this.#untold.delete(refusal.grant)
-    this.#untold.set(refusal.grant, { text: sentence(refusal), at: Date.now() })
-    if (this.#untold.size > MOST_TOLD) this.#untold.delete(this.#untold.keys().next().value as string)
-    if (this.#recorded.has(refusal.target) || this.#recorded.size >= MOST_RECORDED) return
-    this.#recorded.add(refusal.target)
-    if (this.#host) this.#record(this.#host, refusal)
-    else this.#early.push(refusal)
+  constructor(reach: Reach) {
+    this.#reach = reach
   }
 
-  #record(host: Host, refusal: Refusal) {
-    host.log("warn", sentence(refusal))
-    host.emit({ type: "sandbox", outcome: "refused", detail: { kind: refusal.kind, target: excerpt(refusal.target) } })
+  report({ kind, target, grant }: Refusal): void {
+    const text = `The sandbox refused ${ATTEMPTS[kind]} ${JSON.stringify(excerpt(target))}. ${advice(grant)}`
+    this.#untold.delete(grant)
+    this.#untold.set(grant, { text, at: Date.now() })
+    if (this.#untold.size > MOST_TOLD) this.#untold.delete(this.#untold.keys().next().value as string)
+    this.#recordOnce({ kind, target, text })
+  }
+
+  #recordOnce(explanation: Explanation) {
+    const key = `${explanation.kind} ${explanation.target}`
+    if (this.#recorded.has(key) || this.#recorded.size >= MOST_RECORDED) return
+    this.#recorded.add(key)
+    if (this.#host) record(this.#host, explanation)
+    else this.#early.push(explanation)
   }
 
   since(time: number): string[] {
     return [...this.#untold.values()].filter(({ at }) => at >= time).map(({ text }) => text)
   }
 
-  async #explain(result: ToolResult): Promise<Result> {
+  /** What the sandbox reported just now or, failing that, what the error itself shows. */
+  async #explain(error: string, call: Call): Promise<string> {
     await setTimeout(REPORT_MS)
-    const texts = this.since(Date.now() - RECENT_MS)
+    const reported = this.since(Date.now() - RECENT_MS)
     this.#untold.clear()
-    return texts.length === 0
-      ? result
-      : { ...result, content: [...contentOf(result), { type: "text", text: texts.join("\n") }] }
+    if (reported.length > 0) return reported.join("\n")
+    const symptoms = symptomsIn(error, call.params.arguments, this.#reach).slice(0, MOST_TOLD)
+    for (const symptom of symptoms) this.#recordOnce(symptom)
+    return symptoms.map(({ text }) => text).join("\n")
+  }
+
+  #explainResult(result: Result, call: Call): Effect.Effect<Result> {
+    if (result.isError !== true) return Effect.succeed(result)
+    return Effect.promise(async () => {
+      const text = await this.#explain(textOf(result), call)
+      return text ? { ...result, content: [...contentOf(result), { type: "text", text }] } : result
+    })
+  }
+
+  #explainError(error: CallError, call: Call): Effect.Effect<never, CallError> {
+    if (error._tag !== "RemoteError") return Effect.fail(error)
+    return Effect.flatMap(
+      Effect.promise(() => this.#explain(error.message, call)),
+      (text) => Effect.fail(text ? new RemoteError({ ...error, message: `${error.message}\n${text}` }) : error),
+    )
   }
 
   middleware(): Middleware[] {
-    const explain = (result: Result) =>
-      result.isError === true ? Effect.promise(() => this.#explain(result)) : Effect.succeed(result)
     const explaining: Middleware = {
       name: "sandbox-refusals",
       // Inside redaction, since the server chose the paths that are quoted.
@@ -60,7 +94,11 @@ export class Refusals {
         get instructions() {
           return inner.instructions
         },
-        handle: (call) => Effect.flatMapEager(inner.handle(call), explain),
+        handle: (call) =>
+          Effect.matchEffect(inner.handle(call), {
+            onSuccess: (result) => this.#explainResult(result, call),
+            onFailure: (error) => this.#explainError(error, call),
+          }),
       }),
     }
     const recording: Middleware = {
@@ -69,10 +107,15 @@ export class Refusals {
       place: { before: "audit" },
       wrap: (inner, host) => {
         this.#host = host
-        for (const refusal of this.#early.splice(0)) this.#record(host, refusal)
+        for (const explanation of this.#early.splice(0)) record(host, explanation)
         return inner
       },
     }
     return [explaining, recording]
   }
+}
+
+function record(host: Host, { kind, target, text }: Explanation) {
+  host.log("warn", text)
+  host.emit({ type: "sandbox", outcome: "refused", detail: { kind, target: excerpt(target) } })
 }

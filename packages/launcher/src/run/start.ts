@@ -2,16 +2,16 @@
 import { digest, type Server } from "@bulkhead-mcp/core"
 import type { Command } from "@bulkhead-mcp/upstream"
 import { findProgram } from "../confine/program.ts"
-import { sandbox } from "../confinement.ts"
+import { type SandboxOptions, sandbox } from "../confinement.ts"
 import { LauncherError } from "../errors.ts"
 import { findInstalled } from "../npx/fetch.ts"
 import { quote } from "../paths.ts"
 import { type Consent, ConsentStore } from "./consent.ts"
+import type { Confined } from "./guarded.ts"
 import { type Launch, type LaunchOptions, resolveLaunch } from "./launch.ts"
 import { type Notice, noticeServer, notStarted } from "./notice.ts"
-import { Refusals } from "./refusals.ts"
 
-export interface StartOptions {
+export interface StartOptions extends LaunchOptions {
   /** What the user types to run the CLI. Default: `["bulkhead"]`. */
   readonly self?: readonly string[] | undefined
   readonly store?: ConsentStore | undefined
@@ -50,6 +50,18 @@ function consentedTo(
     : undefined
 }
 
+function confine(command: Command, options: SandboxOptions): Confined {
+  let listener: SandboxOptions["onRefusal"]
+  const spawn = sandbox({ ...options, onRefusal: (refusal) => listener?.(refusal) })
+  return {
+    spawn,
+    reach: spawn.prepare(command),
+    onRefusal(given) {
+      listener = given
+    },
+  }
+}
+
 async function askThroughHost(launch: Launch, store: ConsentStore, self: readonly string[]): Promise<Notice> {
   const request = (await import("./request.ts")).requestFor(launch, store)
   store.request(request)
@@ -65,31 +77,24 @@ async function askThroughHost(launch: Launch, store: ConsentStore, self: readonl
  * The server for a launch: the command in its sandbox behind the guards if the user has consented, and otherwise one
  * that runs nothing and says what to do. Serve it at once, on any local transport.
  */
-export async function launcher(
-  options: LaunchOptions,
-  { self = ["bulkhead"], store = new ConsentStore() }: StartOptions = {},
-): Promise<Launched> {
+export async function launcher({
+  self = ["bulkhead"],
+  store = new ConsentStore(),
+  ...options
+}: StartOptions): Promise<Launched> {
   const refuse = (notice: Notice) => ({ server: noticeServer(notice), refused: notice.detail() })
   try {
     const launch = await resolveLaunch(options)
     const allowed = consentedTo(launch, store)
     if (!allowed) return refuse(await askThroughHost(launch, store, self))
-    const { grants, name } = launch
-    const directory = store.directoryOf(name)
-    const refusals = new Refusals()
-    const spawn = launch.sandboxed
-      ? sandbox({
-          ...grants,
-          write: [...grants.write, ...allowed.write],
-          directory,
-          hide: [store.root],
-          onRefusal: refusals.report,
-        })
-      : undefined
+    const directory = store.directoryOf(launch.name)
+    const write = [...launch.grants.write, ...allowed.write]
     // The sandbox is set up in its own process while this one loads the guards.
-    spawn?.prepare(allowed.command)
+    const confined = launch.sandboxed
+      ? confine(allowed.command, { ...launch.grants, write, directory, hide: [store.root] })
+      : undefined
     const { guardedServer } = await import("./guarded.ts")
-    return { server: await guardedServer({ ...allowed, directory, spawn, refusals }) }
+    return { server: await guardedServer({ ...allowed, directory, confined }) }
   } catch (error) {
     if (error instanceof LauncherError) return refuse(notStarted(() => error.message))
     throw error

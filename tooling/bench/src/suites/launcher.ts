@@ -28,6 +28,12 @@ const BIN = join(REPOSITORY, "packages/cli", IS_BUILT ? "dist/bin.js" : "src/bin
 const INITIALIZE = { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: { name: "bench", version: "1.0.0" } }
 const TEXT = "A line of an ordinary text file.\n".repeat(30)
 
+/** Passes bytes on and reads none of them: the least that any process in between can cost. */
+const RELAY = `const child = require("node:child_process").spawn(process.execPath, process.argv.slice(1))
+process.stdin.pipe(child.stdin)
+child.stdout.pipe(process.stdout)
+child.stderr.resume()`
+
 const serversIn = (folder: string) => [
   {
     label: "the published filesystem server",
@@ -80,10 +86,12 @@ async function* compare(server: ReturnType<typeof serversIn>[number], folder: st
   const starts = await interleave(quick ? 3 : 9, { ours: timed(starters.ours), direct: timed(starters.direct) })
   const added = `the start takes ${whole(median(starts.ours))} ms against ${whole(median(starts.direct))} ms, from ${IS_BUILT ? "the bundle" : "source"}`
   const [{ child: ours }, { child: direct }] = [await starters.ours(), await starters.direct()]
+  const { child: relay } = await start(["-e", RELAY, "--", ...args], opening, state)
   try {
     for (const inFlight of [32, 1]) {
       const load = { params, expect, inFlight }
-      const contenders = { ours: () => driveStdio(ours, load, 1000), direct: () => driveStdio(direct, load, 1000) }
+      const drive = (child: Child) => () => driveStdio(child, load, 1000)
+      const contenders = { ours: drive(ours), direct: drive(direct), relay: drive(relay) }
       await interleave(inFlight > 1 ? 2 : 1, contenders)
       const rates = await interleave(quick ? 1 : 5, contenders)
       const [a, b] = [median(rates.ours), median(rates.direct)]
@@ -91,11 +99,11 @@ async function* compare(server: ReturnType<typeof serversIn>[number], folder: st
         `Calls through the launcher to ${label}, ${inFlight} at a time, against direct calls`,
         a / b,
         0.6,
-        `${whole(a)} against ${whole(b)} a second; ${added}`,
+        `${whole(a)} against ${whole(b)} a second; a relay that only copies bytes gets ${(median(rates.relay) / b).toFixed(2)}; ${added}`,
       )
     }
   } finally {
-    await Promise.all([stop(ours), stop(direct)])
+    await Promise.all([ours, direct, relay].map(stop))
   }
 }
 

@@ -1,4 +1,8 @@
-// What passes between a sandbox's owner and its helper process.
+// What a sandbox shows, and what passes between its owner and its helper process.
+
+/** Every sandbox on Linux may read these. */
+export const SYSTEM_FOLDERS: readonly string[] =
+  "/usr /bin /sbin /lib /lib32 /lib64 /etc /opt /snap /nix /run/current-system /home/linuxbrew/.linuxbrew".split(" ")
 
 export interface Refusal {
   readonly kind: "write" | "read" | "host"
@@ -9,11 +13,14 @@ export interface Refusal {
 }
 
 /** Everything is hidden but `read` and `write`, and `hide` is hidden inside those too. */
-export interface Profile {
+export interface Reach {
   readonly read: readonly string[]
   readonly write: readonly string[]
   readonly hide: readonly string[]
   readonly hosts: readonly string[]
+}
+
+export interface Profile extends Reach {
   /** The helper's own folder, which holds the proxy's socket. */
   readonly scratch: string
   readonly program: string
