@@ -58,8 +58,10 @@ function signInOf(auth: AuthOptions, env: Variables): GuardOptions["approval"]["
       message: "Cannot use BULKHEAD_APPROVAL_CLIENT_ID. It needs exactly one issuer: otherwise set `approval.signIn`.",
     })
   }
-  const url = typeof issuer === "string" ? issuer : issuer.url
-  return { issuer: url, clientId, clientSecret, tenantClaim: env.TENANT_CLAIM, rolesClaim: env.ROLES_CLAIM }
+  const { url, claims } = typeof issuer === "string" ? { url: issuer, claims: auth.claims } : issuer
+  // An approver's tenant and roles must mean what a caller's do. A sign-in can follow only a plain name.
+  const named = (source: unknown) => (typeof source === "string" ? source : undefined)
+  return { issuer: url, clientId, clientSecret, claims: { tenant: named(claims?.tenant), roles: named(claims?.roles) } }
 }
 
 export function resolveSettings(options: PresetOptions, env: Variables): Settings {

@@ -9,6 +9,7 @@ import { startTestServer, testPrincipal, textOf } from "@bulkhead-mcp/testing"
 import { startIssuer } from "@bulkhead-mcp/testing/issuer"
 import { afterAll, describe, expect, onTestFinished, test } from "vitest"
 import { preset, turnedOff } from "../src/index.ts"
+import { resolveSettings } from "../src/settings.ts"
 
 const AUDIENCE = "http://127.0.0.1/mcp"
 const KEY = randomBytes(32).toString("base64")
@@ -48,6 +49,15 @@ async function start(options, { exposure, tools, ...rest } = {}) {
   }
   return { ...server, as, sent, logs, state: definition.options.stateDirectory }
 }
+
+test.each([
+  ["the environment", { TENANT_CLAIM: "org.id", ROLES_CLAIM: "groups" }, {}],
+  ["code", { TENANT_CLAIM: "other" }, { claims: { tenant: "org.id", roles: "groups" } }],
+  ["an issuer's options", {}, { issuer: { url: issuer.url, claims: { tenant: "org.id", roles: "groups" } } }],
+])("an approver's tenant and roles are read where a caller's are, as %s says", (_where, variables, auth) => {
+  const env = { ISSUER: [issuer.url], AUDIENCE: [AUDIENCE], APPROVAL_CLIENT_ID: "approvals", ...variables }
+  expect(resolveSettings({ auth }, env).approval.signIn.claims).toEqual({ tenant: "org.id", roles: "groups" })
+})
 
 test("an issuer and an audience are enough for every guard to be at work", async () => {
   const server = await start({ env: signedIn })
