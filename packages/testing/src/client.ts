@@ -1,6 +1,7 @@
 import {
   bodyText,
   type ClientCapabilities,
+  checkOptions,
   type Endpoint,
   type InputRequest,
   type JsonObject,
@@ -18,7 +19,7 @@ import {
 export interface ClientOptions {
   /** Calls as this principal, without going through admission. */
   readonly principal?: Principal
-  /** What admission sees, by lower-case name: `{ authorization: "Bearer ..." }`. */
+  /** What admission sees: `{ authorization: "Bearer ..." }`. */
   readonly headers?: Readonly<Record<string, string>>
   readonly address?: string
   readonly capabilities?: ClientCapabilities
@@ -63,8 +64,13 @@ export class RpcError extends Error {
 export const textOf = ({ content = [] }: ToolResult): string =>
   content.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n")
 
+const OPTIONS = ["principal", "headers", "address", "capabilities", "legacy", "answer"]
+
 export function createClient(endpoint: Endpoint, options: ClientOptions): TestClient {
-  const { headers, address = "127.0.0.1", capabilities = {}, legacy, answer } = options
+  // With a misspelt option the caller would be anonymous, and a test of a refusal would pass for the wrong reason.
+  checkOptions(options, OPTIONS, "client")
+  const headers = new Map(Object.entries(options.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value]))
+  const { address = "127.0.0.1", capabilities = {}, legacy, answer } = options
   const peer = { transport: "test", address, url: "http://127.0.0.1/mcp" }
   const envelope = legacy ? {} : { [Meta.protocolVersion]: PROTOCOL_VERSION, [Meta.clientCapabilities]: capabilities }
   let nextId = 1
@@ -72,11 +78,16 @@ export function createClient(endpoint: Endpoint, options: ClientOptions): TestCl
   async function exchange(method: string, params: JsonObject, { onNotification, signal, meta }: RequestOptions) {
     const admission = options.principal
       ? { principal: options.principal }
-      : await endpoint.admit({ peer, method: "POST", header: (name) => headers?.[name] })
+      : await endpoint.admit({ peer, method: "POST", header: (name) => headers.get(name) })
     if (!admission.principal) return admission.refusal
     const { principal } = admission
     const id = nextId++
-    const _meta = { ...envelope, progressToken: onNotification && id, ...meta }
+    const _meta = {
+      ...envelope,
+      progressToken: onNotification && id,
+      ...(params._meta as JsonObject | undefined),
+      ...meta,
+    }
     signal?.throwIfAborted()
     return new Promise<Reply>((reply, reject) => {
       const message = JSON.stringify({ jsonrpc: "2.0", id, method, params: { ...params, _meta } })

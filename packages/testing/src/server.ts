@@ -1,4 +1,5 @@
 import {
+  checkOptions,
   type Endpoint,
   type Exposure,
   type Principal,
@@ -19,8 +20,10 @@ export interface TestServer extends AsyncDisposable {
 /** Starts a server with all its guards and no socket. By default it behaves as if it listened on loopback. */
 export async function startTestServer(
   server: Server,
-  { exposure = "loopback" }: { exposure?: Exposure } = {},
+  options: { readonly exposure?: Exposure | undefined } = {},
 ): Promise<TestServer> {
+  checkOptions(options, ["exposure"], "startTestServer")
+  const { exposure = "loopback" } = options
   const endpoint = await startEndpoint(server, { transport: "test", exposure })
   const events: ServerEvent[] = []
   endpoint.host.addListener((event) => events.push(event))

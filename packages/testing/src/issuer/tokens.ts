@@ -1,5 +1,5 @@
 import { randomBytes, randomUUID } from "node:crypto"
-import type { JsonObject } from "@bulkhead-mcp/core"
+import { checkOptions, type JsonObject } from "@bulkhead-mcp/core"
 import { type JWTPayload, jwtVerify, SignJWT } from "jose"
 import { ALGORITHM, adapterFor, type IssuerState } from "./state.ts"
 import { claimsOf } from "./users.ts"
@@ -26,7 +26,10 @@ export interface TokenOptions {
   readonly header?: JsonObject | undefined
 }
 
+const OPTIONS = "audience user scopes tenant roles clientId expiresInMs format dpopThumbprint claims header".split(" ")
+
 export async function mintToken(state: IssuerState, options: TokenOptions): Promise<string> {
+  checkOptions(options, OPTIONS, "token")
   const { user: sub = "acme-developer", clientId = HOST_CLIENT_ID, dpopThumbprint: jkt, tenant, roles } = options
   const now = Date.now()
   const exp = Math.floor((now + (options.expiresInMs ?? state.accessTokenTtlMs)) / 1000)
