@@ -21,8 +21,6 @@ export const perform = (work: () => Promise<(typeof Exit)[keyof typeof Exit]>): 
     process.exitCode = await work()
   })
 
-export const visible = revealHidden
-
 const revealLines = (text: string) => text.split("\n").map(revealHidden).join("\n")
 
 /** Pass text from outside through `revealHidden` first. */

@@ -1,12 +1,12 @@
 // The program as a host starts it, through both official clients on both transports.
 import { spawn, spawnSync } from "node:child_process"
 import { once } from "node:events"
-import { existsSync } from "node:fs"
+import { existsSync, readFileSync } from "node:fs"
 import { request } from "node:http"
 import { text } from "node:stream/consumers"
 import { pathToFileURL } from "node:url"
 import { auditOf } from "@bulkhead-mcp/audit"
-import { commandOf, connect, connectLegacy, startServer, textOf } from "@bulkhead-mcp/tour"
+import { commandOf, connect, connectLegacy, repository, startServer, textOf } from "@bulkhead-mcp/tour"
 import { schemaDrift } from "@bulkhead-mcp/tour/schemas"
 import { serveHttp } from "@bulkhead-mcp/transport-http"
 import { afterAll, beforeAll, describe, expect, test } from "vitest"
@@ -85,6 +85,20 @@ test("every call is on record, refusals too, with no secret and nothing that was
       ["files_read", "a.md", "ok"],
     ])
   expect(JSON.stringify(await latest())).not.toMatch(new RegExp(`${TOKEN}|what was read`))
+})
+
+test("the README's settings for a host start it", async () => {
+  const readme = readFileSync(`${import.meta.dirname}/../README.md`, "utf8")
+  const { command, args } = JSON.parse(/```json\n(.*?)```/s.exec(readme)[1]).mcpServers.files
+  const filled = args.map((arg) =>
+    arg
+      .replace("/path/to/bulkhead", repository)
+      .replace("dist/main.js", "src/main.ts")
+      .replace("/path/to/project", folder.root),
+  )
+  expect(command).toBe("node")
+  const client = await connect(inTest, { command: process.execPath, args: filled, env: process.env })
+  expect(textOf(await client.callTool({ name: "files_list", arguments: {} }))).toContain("notes.md")
 })
 
 test("schemas/ is what the server lists", async () => {
