@@ -1,6 +1,7 @@
 import {
   type Call,
   CHANGES,
+  type Entry,
   type Host,
   MAX_TIMER_MS,
   type Middleware,
@@ -20,14 +21,19 @@ export interface PinsOptions extends ReviewOptions {
   readonly firstSeen?: "hold" | "accept" | undefined
   /** How soon a reviewer's decision takes effect. Default: 1000. */
   readonly pollMs?: number | undefined
+  /** What is served with no pin, such as resources that stand for users' own files. Default: nothing. */
+  readonly exempt?: ((entry: Entry) => boolean) | undefined
 }
 
 /** A backend that hangs must not delay a reviewer's decision for long. */
 const CATALOG_WAIT_MS = 10_000
 
 function checkPinsOptions(options: PinsOptions) {
-  checkReviewOptions(options, ["server", "firstSeen", "pollMs"], "pins()")
-  const { server, firstSeen = "hold", pollMs = 1 } = options
+  checkReviewOptions(options, ["server", "firstSeen", "pollMs", "exempt"], "pins()")
+  const { server, firstSeen = "hold", pollMs = 1, exempt } = options
+  if (exempt !== undefined && typeof exempt !== "function") {
+    throw new TypeError("pins(): exempt must be a function of a catalog entry.")
+  }
   if (server !== undefined && !(typeof server === "string" && server))
     throw new TypeError("pins(): server must be a name.")
   if (firstSeen !== "hold" && firstSeen !== "accept")
@@ -77,10 +83,16 @@ function withInstructions(result: Result, atStart: string | undefined, now: stri
 }
 
 const start = Effect.fnUntraced(function* (options: PinsOptions, inner: Service, host: Host) {
-  const { server = host.info.name, firstSeen, pollMs = 1000 } = options
+  const { server = host.info.name, firstSeen, pollMs = 1000, exempt } = options
   const ledger = yield* openLedger(options, host)
   const approved = yield* Effect.tryPromise({ try: () => ledger.approved(server), catch: toStartupError })
-  const warden = new Warden(server, ledger, host, approved, firstSeen === "accept")
+  const isExempt = (entry: Entry) => exempt?.(entry) === true
+  const warden = new Warden(
+    { server, file: options.file, acceptsFirstSeen: firstSeen === "accept", isExempt },
+    ledger,
+    host,
+    approved,
+  )
   const runPromise = Effect.runPromiseWith(yield* Effect.context<never>())
   const stopped = new AbortController()
   let shouldLook = true
@@ -115,7 +127,12 @@ const start = Effect.fnUntraced(function* (options: PinsOptions, inner: Service,
 
   const atStart = warden.instructions(inner.instructions)
   const catalog: Service["catalog"] = (caller) =>
-    Effect.mapEager(inner.catalog(caller), (all) => warden.view(all, look))
+    Effect.flatMapEager(inner.catalog(caller), (all) => {
+      const view = warden.view(all, look)
+      if (view === all || !warden.awaitsFirstSight || stopped.signal.aborted) return Effect.succeed(view)
+      // A backend that lists only for a caller is first seen now, and a host may never ask again.
+      return Effect.map(Effect.promise(turns.request), () => warden.view(all, look))
+    })
 
   /** A call may have waited, for an approval or in a queue, since its entry was looked up. */
   const ifStillPinned = (call: Call, kind: "tool" | "prompt", name: string) =>
@@ -143,7 +160,7 @@ const start = Effect.fnUntraced(function* (options: PinsOptions, inner: Service,
 })
 
 /**
- * Holds every tool, prompt and server instruction that is not in the lock file exactly as the backend offers it.
+ * Holds every definition and server instruction that is not in the lock file exactly as the backend offers it.
  * @throws {TypeError} for bad or unknown options.
  */
 export function pins(options: PinsOptions): Middleware {

@@ -1,6 +1,6 @@
 import { type Catalog, type Entry, type Host, hide, memoise } from "@bulkhead-mcp/core"
 import type { Approved, Ledger } from "./ledger/ledger.ts"
-import { idOf, keyOf, type Pin } from "./lock/format.ts"
+import { idOf, keyOf, lastingPart, type Pin } from "./lock/format.ts"
 
 /** A definition that a backend offers. */
 interface Offer {
@@ -12,12 +12,29 @@ interface Offer {
 /** Bounds what is remembered of catalogs that differ by caller. Whatever is beyond it is still held. */
 const MOST_PERSONAL = 10_000
 
+/** Replicas whose callers see different definitions overwrite each other's reports, so each looks at its own again. */
+const TURNS_BETWEEN_LOOKS = 10
+
+export interface WardenOptions {
+  readonly server: string
+  readonly file: string
+  readonly acceptsFirstSeen: boolean
+  isExempt(entry: Entry): boolean
+}
+
+const isResource = ({ kind }: Entry) => kind === "resource" || kind === "template"
+
+/** A foreign server can serve a URI without listing it, so all that a pin can keep from a model is the description. */
+const withhold = (entry: Entry): Entry => (isResource(entry) ? { ...entry, visibility: "unlisted" } : hide(entry))
+
 const sameIds = (a: Approved, b: Approved) =>
   a === b || (a?.size === b?.size && [...(a ?? [])].every(([key, id]) => b?.get(key) === id))
 
 /** Decides what one server may show, and keeps the ledger, the listeners and the subscribers informed. */
 export class Warden {
   readonly #server: string
+  readonly #file: string
+  readonly #isExempt: WardenOptions["isExempt"]
   readonly #ledger: Ledger
   readonly #host: Host
   #approved: Approved
@@ -29,14 +46,22 @@ export class Warden {
   /** What listeners know to be held, by id. */
   #announced = new Map<string, Offer>()
   #reported: string | undefined
+  #turns = 0
   #mayAcceptAll: boolean
   /** The ledger has yet to learn that first sight is over. */
   #isUnmarked: boolean
   /** Something has happened since `settle` last finished. */
   #isStale = true
 
-  constructor(server: string, ledger: Ledger, host: Host, approved: Approved, acceptsFirstSeen: boolean) {
+  constructor(
+    { server, file, acceptsFirstSeen, isExempt }: WardenOptions,
+    ledger: Ledger,
+    host: Host,
+    approved: Approved,
+  ) {
     this.#server = server
+    this.#file = file
+    this.#isExempt = isExempt
     this.#ledger = ledger
     this.#host = host
     this.#approved = approved
@@ -44,19 +69,30 @@ export class Warden {
     this.#isUnmarked = acceptsFirstSeen
   }
 
+  /** Whatever the backend offers first will be accepted unreviewed. */
+  get awaitsFirstSight(): boolean {
+    return this.#mayAcceptAll
+  }
+
   #offer(kind: Pin["kind"], name: string, definition: Pin["definition"]): Offer {
     const pin = { server: this.#server, kind, name, definition }
     return { key: keyOf(pin), id: idOf(pin), pin }
   }
 
-  readonly #offerOf = memoise((entry: Entry): Offer | null =>
-    entry.kind === "tool" || entry.kind === "prompt" ? this.#offer(entry.kind, entry.name, entry.definition) : null,
-  )
+  readonly #offerOf = memoise((entry: Entry): Offer | null => {
+    // Nobody is shown the definition of an unlisted resource. That of an unlisted tool may be found by a search.
+    if ((isResource(entry) && entry.visibility === "unlisted") || this.#isExempt(entry)) return null
+    return this.#offer(
+      entry.kind,
+      entry.name,
+      entry.kind === "resource" ? lastingPart(entry.definition) : entry.definition,
+    )
+  })
 
   #isHeld = (offer: Offer | null | undefined): offer is Offer =>
     Boolean(offer && this.#approved?.get(offer.key) !== offer.id)
 
-  /** The catalog with all that is held hidden. `onHeld` is called when a new catalog has something held. */
+  /** The catalog without what is held. `onHeld` is called when a new catalog has something held. */
   view(catalog: Catalog, onHeld: () => void): Catalog {
     let view = this.#views.get(catalog)
     if (view) return view
@@ -64,7 +100,7 @@ export class Warden {
       const offer = this.#offerOf(entry)
       if (!this.#isHeld(offer)) return entry
       if (catalog !== this.#general && this.#personal.size < MOST_PERSONAL) this.#personal.set(offer.key, offer)
-      return hide(entry)
+      return withhold(entry)
     })
     this.#views.set(catalog, view)
     if (view !== catalog) {
@@ -126,16 +162,27 @@ export class Warden {
     this.#approved = approved
     this.#views = new WeakMap()
     this.#isStale = true
-    for (const list of ["tools", "prompts"] as const) this.#host.changed({ list })
+    for (const list of ["tools", "prompts", "resources"] as const) this.#host.changed({ list })
   }
 
   #announce(outcome: "held" | "accepted", { id, pin: { server, kind, name } }: Offer) {
     this.#host.emit({ type: "pin", outcome, target: name || undefined, detail: { server, kind, id } })
   }
 
+  async #restoreReport() {
+    const reported = await this.#ledger.reported(this.#server)
+    const open = reported.filter((pin) => this.#approved?.get(keyOf(pin)) !== idOf(pin))
+    const keys = new Set(open.map(keyOf))
+    const missing = [...this.#announced.values()].filter(({ key }) => !keys.has(key)).map(({ pin }) => pin)
+    if (missing.length > 0) await this.#ledger.report(this.#server, [...open, ...missing])
+  }
+
   /** Tells listeners and the ledger what is held. It is tried again at the next turn if it fails. */
   async settle(): Promise<void> {
-    if (!this.#isStale) return
+    if (!this.#isStale) {
+      if (this.#announced.size > 0 && ++this.#turns % TURNS_BETWEEN_LOOKS === 0) await this.#restoreReport()
+      return
+    }
     this.#isStale = false
     const offers = this.#offers()
     const held = new Map(offers.filter(this.#isHeld).map((offer) => [offer.id, offer]))
@@ -160,7 +207,7 @@ export class Warden {
       for (const offer of fresh) this.#announce("held", offer)
       if (fresh.length > 0) {
         const names = fresh.slice(0, 20).map(({ pin }) => pin.name || pin.kind)
-        const message = "Definitions are held until they are reviewed. Run `bulkhead pins` on the lock file."
+        const message = `Definitions are held until they are reviewed. Run: bulkhead pins ${this.#file}`
         this.#host.log("warn", message, { server: this.#server, count: fresh.length, names })
       }
     }

@@ -54,6 +54,48 @@ test("prompts and instructions are held too, and released without a restart", as
   await expect.poll(async () => (await later.client.request("server/discover")).instructions).toBeUndefined()
 })
 
+test("a resource or template whose words change leaves the lists, but not for a new size or date", async () => {
+  const file = temporary()
+  const offer = (description, size, lastModified) => ({
+    resources: [{ uri: "doc://a", name: "a", description, size, annotations: { lastModified } }],
+    templates: [{ uriTemplate: "doc://{id}", name: "any", description }],
+  })
+  const upstream = createUpstream(offer("A text.", 1, "2026-01-01T00:00:00Z"))
+  const { client } = await serve(upstream, { file, firstSeen: "accept" })
+  const counts = async () => [
+    (await client.request("resources/list")).resources.length,
+    (await client.request("resources/templates/list")).resourceTemplates.length,
+  ]
+  upstream.change(offer("A text.", 2, "2026-02-02T00:00:00Z"))
+  expect(await counts()).toEqual([1, 1])
+  upstream.change(offer("A text.", 2, POISON))
+  expect(await counts()).toEqual([0, 1])
+  upstream.change(offer(POISON))
+  expect(await counts()).toEqual([0, 0])
+  const review = await reviewer({ file })
+  await expect.poll(review.held).toMatchObject([
+    { kind: "resource", name: "doc://a", change: "changed" },
+    { kind: "template", name: "doc://{id}", change: "changed" },
+  ])
+  await review.acceptAll()
+  await expect.poll(counts).toEqual([1, 1])
+})
+
+test("firstSeen covers the very first list of a backend that lists only for callers", async () => {
+  const personal = catalogOf({ tools: [tool("find")] })
+  const upstream = createUpstream({ catalogFor: (caller) => caller && personal })
+  expect(await (await serve(upstream, { file: temporary(), firstSeen: "accept" })).names()).toEqual(["find"])
+})
+
+test("what each replica holds for its own callers can all be reviewed", async () => {
+  const file = temporary()
+  for (const name of ["first", "second"]) {
+    const personal = catalogOf({ tools: [tool(name)] })
+    await (await serve(createUpstream({ catalogFor: (caller) => caller && personal }), { file })).names()
+  }
+  await expect.poll((await reviewer({ file })).held).toMatchObject([{ name: "first" }, { name: "second" }])
+})
+
 test("listeners and subscribers are told", async () => {
   const file = temporary()
   const upstream = createUpstream({ tools: [] })

@@ -44,6 +44,14 @@ test("a file with a BOM, CRLF and comments reads the same, and accepting keeps i
   expect(Object.keys((await readLock(file)).servers.crm.tools)).toEqual(["a", "ab", "b"])
 })
 
+test("each comment stays at its pin, and outlasts it", async () => {
+  const file = temporary()
+  const text = formatLock(lock).replace('"a": {', '"a": { // About a').replace('"b": {', '/* About b */ "b": {')
+  writeFileSync(file, `${text}// The end`)
+  await (await reviewer({ file })).remove({ server: "crm", kind: "tool", name: "b" })
+  expect(readFileSync(file, "utf8")).toMatch(/About b \*\/\s+"tools": {\s+\/\/ About a\s+"a": .*}\n\/\/ The end\n$/s)
+})
+
 test.each([
   ['{"version": 2, "servers": {}}', "Its version is 2"],
   ['{"version": 1,\n"servers" {}}', "at line 2"],

@@ -20,14 +20,16 @@ export const tool = (name, description = "Looks up.", rest = {}) => ({
   ...rest,
 })
 
-export const catalogOf = ({ tools = [], prompts = [] }) => {
+export const catalogOf = ({ tools = [], prompts = [], resources = [], templates = [] }) => {
   const entry = (kind) => (definition) => ({
     kind,
-    name: definition.name,
+    name: definition.uri ?? definition.uriTemplate ?? definition.name,
     definition,
     policy: foreignToolPolicy("upstream"),
+    match: () => undefined,
   })
-  return new Catalog([...tools.map(entry("tool")), ...prompts.map(entry("prompt"))])
+  const lists = { tool: tools, prompt: prompts, resource: resources, template: templates }
+  return new Catalog(Object.entries(lists).flatMap(([kind, list]) => list.map(entry(kind))))
 }
 
 /** A backend that someone else controls: it can change what it offers at any time. */
@@ -44,7 +46,7 @@ export function createUpstream(offer) {
     backend(host) {
       hosts.push(host)
       return {
-        capabilities: { tools: { listChanged: true }, prompts: {} },
+        capabilities: { tools: { listChanged: true }, prompts: {}, resources: {} },
         instructions: offer.instructions,
         catalog: (caller) => Effect.succeed(offer.catalogFor?.(caller) ?? catalog),
         handle: (call) => Effect.sync(() => ({ content: [], messages: [], count: calls.push(call.entry.name) })),

@@ -5,8 +5,7 @@ import { revealHidden } from "@bulkhead-mcp/redaction"
 import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
-import * as Option from "effect/Option"
-import { Exit, jsonFlag, perform, print, printJson } from "../report.ts"
+import { Exit, jsonFlag, perform, print, printJson, switchFlag, textFlag } from "../report.ts"
 
 /** Every line may hold an upstream's text. */
 const show = (line: string) => print(revealHidden(line))
@@ -62,29 +61,32 @@ function accept(review: Review, held: readonly Held[], given: readonly string[])
 }
 
 function slotOf(text: string, server: string | undefined): Slot {
-  const [, kind, name = ""] = /^(instructions$|(?:tool|prompt)(?=:.)):?(.*)/s.exec(text) ?? []
-  if (!kind || !server) throw new Error("--remove takes tool:NAME, prompt:NAME or instructions, and needs --server.")
+  const [, kind, name = ""] = /^(instructions$|(?:tool|prompt|resource|template)(?=:.)):?(.*)/s.exec(text) ?? []
+  if (!kind || !server)
+    throw new Error(
+      "--remove takes tool:NAME, prompt:NAME, resource:URI, template:URI or instructions, and needs --server.",
+    )
   return { server, kind: kind as Kind, name }
 }
-
-const optional = (name: string, description: string) =>
-  Flag.String(name).pipe(Flag.withDescription(description), Flag.optional, Flag.map(Option.getOrUndefined))
 
 export const command = Command.make(
   "pins",
   {
-    file: Argument.String("file").pipe(Argument.withDescription("The lock file")),
-    store: optional("store", "The store that the guard was given, if any"),
-    server: optional("server", "Only this server's section"),
+    file: Argument.String("file").pipe(
+      Argument.withDescription("The lock file. Default: pins.lock.json"),
+      Argument.withDefault("pins.lock.json"),
+    ),
+    store: textFlag("store", "The store that the guard was given, if any"),
+    server: textFlag("server", "Only this server's section"),
     accepting: Flag.String("accept").pipe(
       Flag.withDescription('Accept the definition with this id, or with "all" whatever is held now (repeatable)'),
       Flag.atLeast(0),
     ),
-    removing: optional("remove", "Withdraw the approval of tool:NAME, prompt:NAME or instructions"),
-    save: Flag.Boolean("save").pipe(
-      Flag.withDescription("Write the decisions in the store into the lock file"),
-      Flag.withDefault(false),
+    removing: textFlag(
+      "remove",
+      "Withdraw the approval of tool:NAME, prompt:NAME, resource:URI, template:URI or instructions",
     ),
+    save: switchFlag("save", "Write the decisions in the store into the lock file"),
     json: jsonFlag,
   },
   ({ file, store, server, accepting, removing, save, json }) =>

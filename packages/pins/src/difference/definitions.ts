@@ -4,7 +4,7 @@ import { schemaDetails } from "./schema.ts"
 import { type Detail, eachKey, listOf, objectOf, plainDetails, same } from "./values.ts"
 import { findWarnings, type Warning } from "./warnings.ts"
 
-/** How one tool, prompt or set of instructions differs. */
+/** How one definition, or a server's instructions, differ. */
 export interface Difference extends Slot {
   readonly change: "added" | "changed" | "removed"
   readonly before: Definition | undefined

@@ -17,6 +17,11 @@ export function fileLedger(file: string): Ledger {
     if (await mkdir(folder, { recursive: true })) await writeFile(join(folder, ".gitignore"), "*\n")
   }
 
+  async function allReports() {
+    const names = (await readdir(folder).catch(ifMissing)) ?? []
+    return names.filter((name) => name.endsWith(".json")).map((name) => join(folder, name))
+  }
+
   return {
     wasPinned: async (server) => (await stat(pathOf(server, "pinned")).catch(ifMissing)) !== undefined,
     markPinned: (server) => makeFolder().then(() => writeFile(pathOf(server, "pinned"), "")),
@@ -24,9 +29,8 @@ export function fileLedger(file: string): Ledger {
     lock: () => readLock(file),
     edit: (edits) => editLock(file, edits),
 
-    async reported() {
-      const names = (await readdir(folder).catch(ifMissing)) ?? []
-      const paths = names.filter((name) => name.endsWith(".json")).map((name) => join(folder, name))
+    async reported(only) {
+      const paths = only === undefined ? await allReports() : [pathOf(only, "json")]
       const locks = await Promise.all(
         paths.map(async (path) => parseLock((await readFile(path, "utf8").catch(ifMissing)) ?? "", path)),
       )

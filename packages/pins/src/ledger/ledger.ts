@@ -10,8 +10,8 @@ export interface Ledger {
   approved(server: string): Promise<Approved>
   /** All that is approved. */
   lock(): Promise<Lock>
-  /** What guards last reported. Some of it may have been approved since. */
-  reported(): Promise<Pin[]>
+  /** What guards last reported, of one server or of all. Some of it may have been approved since. */
+  reported(server?: string): Promise<Pin[]>
   /** Replaces what is held of one server. */
   report(server: string, held: readonly Pin[]): Promise<void>
   /** Whether `markPinned` was ever called for it. This is kept apart from the lock file, to outlast it. */

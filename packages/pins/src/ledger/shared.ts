@@ -87,8 +87,10 @@ export const sharedLedger = Effect.fnUntraced(function* (file: string, store: St
       )
     },
 
-    async reported() {
-      const rows = await query<{ pins: string }>`SELECT pins FROM bulkhead_pins_held`
+    async reported(server) {
+      const rows = await (server === undefined
+        ? query<{ pins: string }>`SELECT pins FROM bulkhead_pins_held`
+        : query<{ pins: string }>`SELECT pins FROM bulkhead_pins_held WHERE server = ${server}`)
       return rows.flatMap(({ pins }): Pin[] => JSON.parse(pins))
     },
 

@@ -1,20 +1,9 @@
 import { type FileHandle, mkdir, open, readFile, realpath, rename, rm, stat } from "node:fs/promises"
 import { dirname } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
-import { applyEdits as applyTextEdits, modify, stripComments } from "jsonc-parser"
 import { PinsError } from "../errors.ts"
-import {
-  applyEdits,
-  type Edit,
-  emptyLock,
-  formatLock,
-  type Lock,
-  parseLock,
-  pathOf,
-  pinnedAt,
-  revealLines,
-  sortKeys,
-} from "./format.ts"
+import { withCommentsOf } from "./comments.ts"
+import { applyEdits, type Edit, emptyLock, formatLock, type Lock, parseLock } from "./format.ts"
 
 const WAIT_FOR_WRITER_MS = 5000
 
@@ -88,27 +77,29 @@ async function rewrite(file: string, change: (text: string) => string): Promise<
   }
 }
 
-export const writeLock = (file: string, lock: Lock): Promise<void> => rewrite(file, () => formatLock(lock))
-
-/** Changes only the pins concerned, so that reviewers' comments stay. */
-function editInPlace(text: string, edit: Edit): string {
-  const path = pathOf(edit)
-  const value = edit.definition === undefined ? undefined : JSON.parse(JSON.stringify(edit.definition, sortKeys))
-  const changes = modify(text, path, value, {
-    formattingOptions: { insertSpaces: true, tabSize: 2 },
-    getInsertionIndex: (names) => names.filter((name) => name < (path.at(-1) as string)).length,
-  })
-  return applyTextEdits(
-    text,
-    changes.map((change) => ({ ...change, content: revealLines(change.content) })),
-  )
+function render(former: string, lock: Lock): string {
+  const text = withCommentsOf(former, formatLock(lock))
+  return former.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text
 }
 
-export const editLock = (file: string, wanted: readonly Edit[]): Promise<void> =>
-  rewrite(file, (text) => {
-    const lock = parseLock(text, file)
-    const edits = wanted.filter((edit) => edit.definition !== undefined || pinnedAt(lock, edit) !== undefined)
-    if (stripComments(text) !== text) return edits.reduce(editInPlace, text)
-    const formatted = formatLock(applyEdits(lock, edits))
-    return text.includes("\r\n") ? formatted.replaceAll("\n", "\r\n") : formatted
-  })
+export const writeLock = (file: string, lock: Lock): Promise<void> => rewrite(file, (text) => render(text, lock))
+
+/** For each file, the write that still takes edits. */
+const batches = new Map<string, { readonly edits: (readonly Edit[])[]; readonly written: Promise<void> }>()
+
+/** Edits that come while the file is busy share the next write, so a hundred guards do not write it a hundred times. */
+export function editLock(file: string, edits: readonly Edit[]): Promise<void> {
+  const open = batches.get(file)
+  if (open) {
+    open.edits.push(edits)
+    return open.written
+  }
+  const all = [edits]
+  const closeBatch = () => batches.get(file)?.edits === all && batches.delete(file)
+  const written = rewrite(file, (text) => {
+    closeBatch()
+    return render(text, applyEdits(parseLock(text, file), all.flat()))
+  }).finally(closeBatch)
+  batches.set(file, { edits: all, written })
+  return written
+}

@@ -1,4 +1,13 @@
-import { digest, isJsonObject, type JsonObject, own, type Prompt, type Tool } from "@bulkhead-mcp/core"
+import {
+  digest,
+  isJsonObject,
+  type JsonObject,
+  own,
+  type Prompt,
+  type Resource,
+  type ResourceTemplate,
+  type Tool,
+} from "@bulkhead-mcp/core"
 import { revealHidden } from "@bulkhead-mcp/redaction"
 import { getNodeValue, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser"
 import { PinsError } from "../errors.ts"
@@ -10,6 +19,10 @@ export interface ServerPins {
   readonly instructions?: string | undefined
   readonly tools?: Readonly<Record<string, Tool>> | undefined
   readonly prompts?: Readonly<Record<string, Prompt>> | undefined
+  /** By URI. */
+  readonly resources?: Readonly<Record<string, Resource>> | undefined
+  /** By URI template. */
+  readonly templates?: Readonly<Record<string, ResourceTemplate>> | undefined
   /** For snapshots that are taken as several identities: who can see each tool. The guard does not read it. */
   readonly callers?: Readonly<Record<string, readonly string[]>> | undefined
 }
@@ -19,8 +32,19 @@ export interface Lock {
   readonly servers: Readonly<Record<string, ServerPins>>
 }
 
-export type Kind = "instructions" | "tool" | "prompt"
-export type Definition = Tool | Prompt | string
+/** The member by which each kind of definition is known. Its section in the file is the kind's plural. */
+const NAMED_BY = { tool: "name", prompt: "name", resource: "uri", template: "uriTemplate" } as const
+const LISTED_KINDS = Object.keys(NAMED_BY) as (keyof typeof NAMED_BY)[]
+
+export type Kind = "instructions" | keyof typeof NAMED_BY
+export type Definition = Tool | Prompt | Resource | ResourceTemplate | string
+
+/** A resource's size and date change with its content, which is not pinned, and they cannot carry words. */
+export function lastingPart({ size: _, annotations, ...resource }: Resource): Resource {
+  const { lastModified, ...others } = annotations ?? {}
+  const kept = /^[\dTZ:.+-]*$/.test(lastModified ?? "") ? others : { lastModified, ...others }
+  return Object.keys(kept).length > 0 ? { ...resource, annotations: kept } : resource
+}
 
 /** Where a definition is pinned. Instructions have the name "". */
 export interface Slot {
@@ -46,22 +70,32 @@ export const keyOf = ({ kind, name }: Pick<Slot, "kind" | "name">): string => JS
 export const idOf = ({ server, kind, name, definition }: Pin): string =>
   Buffer.from(digest([server, kind, name, definition]), "base64url").toString("hex", 0, 16)
 
-export const pathOf = ({ server, kind, name }: Slot): string[] =>
-  kind === "instructions" ? ["servers", server, kind] : ["servers", server, `${kind}s`, name]
-
 export function pinnedAt(lock: Lock, { server, kind, name }: Slot): Definition | undefined {
   const pins = own(lock.servers, server)
   return kind === "instructions" ? pins?.instructions : own<Definition>(pins?.[`${kind}s`], name)
 }
 
-export function listPins(server: string, { instructions, tools = {}, prompts = {} }: ServerPins = {}): Pin[] {
-  const of = (kind: Kind, definitions: Readonly<Record<string, Definition>>) =>
-    Object.entries(definitions).map(([name, definition]) => ({ server, kind, name, definition }))
-  return [
-    ...of("instructions", instructions ? { "": instructions } : {}),
-    ...of("tool", tools),
-    ...of("prompt", prompts),
-  ]
+export function listPins(server: string, pins: ServerPins = {}): Pin[] {
+  const listed = LISTED_KINDS.flatMap((kind) =>
+    Object.entries<Definition>(pins[`${kind}s`] ?? {}).map(([name, definition]) => ({
+      server,
+      kind,
+      name,
+      definition,
+    })),
+  )
+  const { instructions } = pins
+  return instructions ? [{ server, kind: "instructions", name: "", definition: instructions }, ...listed] : listed
+}
+
+function sectionsOf(pins: readonly Omit<Edit, "server">[]): ServerPins {
+  const kept = pins.filter(({ definition }) => definition)
+  const sections = [...Map.groupBy(kept, ({ kind }) => kind)].map(([kind, group]) =>
+    kind === "instructions"
+      ? [kind, group[0]?.definition]
+      : [`${kind}s`, Object.fromEntries(group.map(({ name, definition }) => [name, definition]))],
+  )
+  return Object.fromEntries(sections)
 }
 
 /** What a server lists, in the lock's form. */
@@ -69,20 +103,19 @@ export function snapshot(listed: {
   readonly instructions?: string | undefined
   readonly tools?: readonly Tool[] | undefined
   readonly prompts?: readonly Prompt[] | undefined
+  readonly resources?: readonly Resource[] | undefined
+  readonly templates?: readonly ResourceTemplate[] | undefined
   readonly callers?: ServerPins["callers"]
 }): ServerPins {
-  const byName = (list: readonly { name: string }[] = []) =>
-    list.length > 0 ? Object.fromEntries(list.map((each) => [each.name, each])) : undefined
-  const { instructions, tools, prompts, callers } = listed
-  const sorted = callers && Object.fromEntries(Object.entries(callers).map(([tool, names]) => [tool, names.toSorted()]))
-  return JSON.parse(
-    JSON.stringify({
-      instructions: instructions || undefined,
-      tools: byName(tools),
-      prompts: byName(prompts),
-      callers: sorted,
+  const lists = { ...listed, resources: listed.resources?.map(lastingPart) }
+  const pins = LISTED_KINDS.flatMap((kind) =>
+    (lists[`${kind}s`] ?? []).map((definition) => {
+      return { kind, name: (definition as JsonObject)[NAMED_BY[kind]] as string, definition }
     }),
   )
+  const sections = sectionsOf([{ kind: "instructions", name: "", definition: listed.instructions }, ...pins])
+  const callers = Object.entries(listed.callers ?? {}).map(([tool, names]) => [tool, names.toSorted()])
+  return JSON.parse(JSON.stringify({ ...sections, callers: listed.callers && Object.fromEntries(callers) }))
 }
 
 export function applyEdits(lock: Lock, edits: readonly Edit[]): Lock {
@@ -90,29 +123,17 @@ export function applyEdits(lock: Lock, edits: readonly Edit[]): Lock {
   for (const [server, group] of Map.groupBy(edits, (edit) => edit.server)) {
     const before = servers.get(server)
     const pins = new Map<string, Edit>([...listPins(server, before), ...group].map((pin) => [keyOf(pin), pin]))
-    const of = (kind: Kind) => [...pins.values()].filter((pin) => pin.kind === kind && pin.definition !== undefined)
-    const byName = (kind: Kind) =>
-      of(kind).length > 0 && { [`${kind}s`]: Object.fromEntries(of(kind).map((pin) => [pin.name, pin.definition])) }
-    const [instructions] = of("instructions")
-    servers.set(server, {
-      ...(instructions && { instructions: instructions.definition as string }),
-      ...byName("tool"),
-      ...byName("prompt"),
-      ...(before?.callers && { callers: before.callers }),
-    })
+    servers.set(server, { ...sectionsOf([...pins.values()]), ...(before?.callers && { callers: before.callers }) })
   }
   return { version: LOCK_VERSION, servers: Object.fromEntries(servers) }
 }
 
 const byKey = ([a]: [string, unknown], [b]: [string, unknown]) => (a < b ? -1 : 1)
 
-export const sortKeys = (_key: string, value: unknown): unknown =>
+const sortKeys = (_key: string, value: unknown): unknown =>
   isJsonObject(value) ? Object.fromEntries(Object.entries(value).sort(byKey)) : value
 
-/** Invisible characters as escapes, so that whoever reviews the file sees them. The value stays the same. */
-export const revealLines = (json: string): string => json.replace(/"(?:[^"\\]|\\.)*"/g, revealHidden)
-
-/** The same text for the same content, in whatever order it was listed. */
+/** The same text for the same content, in any order. Invisible characters are escaped, so that a reviewer sees them. */
 export function formatLock({ servers }: Lock): string {
   const sorted = JSON.parse(JSON.stringify(servers, sortKeys))
   const lines = JSON.stringify({ version: LOCK_VERSION, servers: sorted }, null, 2).split("\n")
@@ -139,12 +160,18 @@ function parseJson(text: string): unknown {
 
 const mapOf = (test: (value: unknown, key: string) => boolean) => (value: unknown) =>
   isJsonObject(value) && Object.entries(value).every(([key, each]) => test(each, key))
-const areDefinitions = mapOf((definition, name) => isJsonObject(definition) && definition.name === name)
+const definitionsBy = (field: string) =>
+  [
+    `definitions, each under its own ${field}`,
+    mapOf((each, name) => isJsonObject(each) && each[field] === name),
+  ] as const
 
 const SECTIONS: Record<keyof ServerPins, readonly [string, (value: unknown) => boolean]> = {
   instructions: ["text", (value) => typeof value === "string"],
-  tools: ["definitions, each under its own name", areDefinitions],
-  prompts: ["definitions, each under its own name", areDefinitions],
+  tools: definitionsBy(NAMED_BY.tool),
+  prompts: definitionsBy(NAMED_BY.prompt),
+  resources: definitionsBy(NAMED_BY.resource),
+  templates: definitionsBy(NAMED_BY.template),
   callers: [
     "lists of names",
     mapOf((names) => Array.isArray(names) && names.every((name) => typeof name === "string")),
