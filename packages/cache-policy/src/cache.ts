@@ -1,11 +1,11 @@
 import {
   BUS_RESET,
+  type Bus,
   type Call,
   type CallError,
   CHANGES,
   type Change,
   type Entry,
-  type Host,
   isComplete,
   type Result,
   type Service,
@@ -24,12 +24,14 @@ import { unwatch, type Witness } from "./watch.ts"
 export const INVALIDATIONS = "cache-policy/invalidate"
 
 const ENTRY_OVERHEAD_BYTES = 512
+/** Every resource answers to this name too, which is neither a URI nor a tool's. */
+const ALL_RESOURCES = "all resources"
 
 type Answer = Effect.Effect<Result, CallError>
 
 interface Fetch {
   readonly stamp: Stamp
-  readonly definition: Entry["definition"]
+  readonly version: unknown
   readonly startedAt: number
   readonly witness: Witness
 }
@@ -42,41 +44,51 @@ interface Flight extends Fetch {
 const isOwnAnswer = (result: Result) => !isComplete(result) || taskIdOf(result) !== undefined
 
 function namesOf(entry: Entry, call: Call): string[] {
-  if (entry.kind === "template") return [entry.name, call.params.uri as string]
-  return entry.kind === "tool" && entry.alias ? [entry.name, entry.alias] : [entry.name]
+  if (entry.kind === "tool") return entry.alias ? [entry.name, entry.alias] : [entry.name]
+  return [entry.name, call.params.uri as string, ALL_RESOURCES]
 }
 
-export class ResultCache {
-  readonly #inner: Service
+/** What a server makes of one entry. */
+export interface Keeping {
+  readonly ttlMs: number
+  /** A result is served only while this stays the same. */
+  readonly version: unknown
+}
+
+export class CacheMemory {
+  /** Whether anything was ever read through it. */
+  isUsed = false
   readonly #freshness = new Freshness()
   readonly #flights = new Map<string, Flight>()
   readonly #kept: LRUCache<string, Fetch & { readonly result: Result }>
-  readonly #subscriptions: (() => void)[]
 
-  constructor(inner: Service, { bus }: Host, maxBytes: number) {
-    this.#inner = inner
+  constructor(maxBytes: number) {
     this.#kept = new LRUCache({ maxSize: maxBytes, maxEntrySize: Math.ceil(maxBytes / 8) })
-    this.#subscriptions = [
+  }
+
+  /** Drops what the bus says is out of date, until the function that it gives is called. */
+  listen(bus: Bus): () => void {
+    const subscriptions = [
       bus.subscribe(INVALIDATIONS, (message) => this.#freshness.invalidate(message as Invalidation)),
       bus.subscribe(BUS_RESET, () => this.#freshness.invalidate({})),
       bus.subscribe(CHANGES, (message) => {
         const change = message as Change
-        this.#freshness.invalidate({ names: "uri" in change ? [change.uri] : undefined, tenant: change.tenant })
+        // A tool that has changed has another version.
+        if ("list" in change && change.list !== "resources") return
+        this.#freshness.invalidate({ names: ["uri" in change ? change.uri : ALL_RESOURCES], tenant: change.tenant })
       }),
     ]
+    return () => {
+      for (const unsubscribe of subscriptions) unsubscribe()
+    }
   }
 
-  close(): void {
-    for (const unsubscribe of this.#subscriptions) unsubscribe()
-  }
-
-  read(received: Call, entry: Entry, ttlMs: number): Answer {
+  read(inner: Service, received: Call, entry: Entry, { ttlMs, version }: Keeping): Answer {
+    this.isUsed = true
     const { call, witness } = unwatch(received)
     const key = keyOf(call)
     const usable = (fetch: Fetch) =>
-      performance.now() - fetch.startedAt < ttlMs &&
-      fetch.definition === entry.definition &&
-      this.#freshness.holds(fetch.stamp)
+      performance.now() - fetch.startedAt < ttlMs && fetch.version === version && this.#freshness.holds(fetch.stamp)
 
     function serve(fetch: Fetch, result: Result): Answer {
       if (witness && fetch.witness.personal) witness.personal = true
@@ -98,13 +110,13 @@ export class ResultCache {
       }
       led = {
         stamp: this.#freshness.stamp(namesOf(entry, call), call.principal.tenant),
-        definition: entry.definition,
+        version,
         startedAt: performance.now(),
         witness: witness ?? { personal: true },
         done: Deferred.makeUnsafe(),
       }
       this.#flights.set(key, led)
-      return this.#inner.handle(received)
+      return inner.handle(received)
     })
     return Effect.onExitPrimitive(attempt, (exit) => void (led && this.#land(key, led, exit)))
   }

@@ -9,7 +9,7 @@ import {
   StartupError,
 } from "@bulkhead-mcp/core"
 import * as Effect from "effect/Effect"
-import { INVALIDATIONS, ResultCache } from "./cache.ts"
+import { CacheMemory, INVALIDATIONS, type Keeping } from "./cache.ts"
 import type { Invalidation } from "./freshness.ts"
 import { type HintSettings, SHARE, withHints } from "./hints.ts"
 import { invalidating } from "./invalidation.ts"
@@ -20,6 +20,19 @@ export interface CacheOptions {
   readonly ttlMs?: number | ((entry: Entry) => number | undefined) | undefined
   /** Default: 64 MiB. A result larger than an eighth of it is not kept. */
   readonly maxBytes?: number | undefined
+  /** From `createCacheMemory()`, for a server that replaces another. It has its own `maxBytes`. */
+  readonly memory?: CacheMemory | undefined
+  /** With `memory`: a text that differs whenever an entry's results might, as after a change of masks. */
+  readonly versionOf?: ((entry: Entry) => string) | undefined
+}
+
+const MAX_BYTES = 64 * 2 ** 20
+
+/** Holds results beyond the life of one server. */
+export function createCacheMemory(options: Pick<CacheOptions, "maxBytes"> = {}): CacheMemory {
+  checkOptions(options, ["maxBytes"], "createCacheMemory")
+  checkCache(options)
+  return new CacheMemory(options.maxBytes ?? MAX_BYTES)
 }
 
 export interface CachePolicyOptions {
@@ -53,33 +66,37 @@ const checkTraits = Effect.fnUntraced(function* (catalog: Catalog) {
   }
 })
 
-function cacheLayer({ ttlMs, maxBytes = 64 * 2 ** 20 }: CacheOptions, hosts: Set<Host>): Middleware["wrap"] {
-  const ttlOf = memoise((entry: Entry): number => {
+function cacheLayer(options: CacheOptions, hosts: Set<Host>): Middleware["wrap"] {
+  const { ttlMs, maxBytes = MAX_BYTES, memory, versionOf } = options
+  const keepingOf = memoise((entry: Entry): Keeping | null => {
     // An answer to a question belongs to one call.
-    if (!isRead(entry) || entry.ask) return 0
-    return Cached.read(entry.policy)?.ttlMs ?? (typeof ttlMs === "function" ? ttlMs(entry) : ttlMs) ?? 0
+    if (!isRead(entry) || entry.ask) return null
+    const keepMs = Cached.read(entry.policy)?.ttlMs ?? (typeof ttlMs === "function" ? ttlMs(entry) : ttlMs) ?? 0
+    return keepMs > 0 ? { ttlMs: keepMs, version: versionOf?.(entry) ?? entry.definition } : null
   })
 
   return Effect.fnUntraced(function* (inner: Service, host: Host) {
     yield* checkTraits(yield* inner.catalog())
     // Made on first use, because listening to a bus has a cost.
-    let cache: ResultCache | undefined
+    let cache = memory
+    let stopListening = cache?.listen(host.bus)
     hosts.add(host)
     yield* Effect.addFinalizer(() =>
       Effect.sync(() => {
         hosts.delete(host)
-        cache?.close()
+        stopListening?.()
       }),
     )
 
     const handle: Service["handle"] = (call) => {
       const { entry } = call
       if (!entry || call.dryRun || call.method === "completion/complete") return inner.handle(call)
-      const keepMs = ttlOf(entry)
-      if (!(keepMs > 0) || call.round) return inner.handle(call)
-      cache ??= new ResultCache(inner, host, maxBytes)
+      const keeping = keepingOf(entry)
+      if (!keeping || call.round) return inner.handle(call)
+      cache ??= new CacheMemory(maxBytes)
+      stopListening ??= cache.listen(host.bus)
       caching.add(host)
-      return cache.read(call, entry, keepMs)
+      return cache.read(inner, call, entry, keeping)
     }
     return { ...inner, handle }
   })
@@ -88,7 +105,13 @@ function cacheLayer({ ttlMs, maxBytes = 64 * 2 ** 20 }: CacheOptions, hosts: Set
 function checkCache(cache: CacheOptions) {
   if (typeof cache !== "object" || !cache)
     throw new TypeError("cachePolicy: cache must be an object, such as { ttlMs: 5000 }.")
-  checkOptions(cache, ["ttlMs", "maxBytes"], "cachePolicy: cache")
+  checkOptions(cache, ["ttlMs", "maxBytes", "memory", "versionOf"], "cachePolicy: cache")
+  const { memory, versionOf, maxBytes } = cache
+  if ((memory || versionOf) && !(memory instanceof CacheMemory && typeof versionOf === "function" && !maxBytes)) {
+    throw new TypeError(
+      "cachePolicy: give cache.memory from createCacheMemory() with cache.versionOf, and no maxBytes.",
+    )
+  }
   if (typeof cache.ttlMs !== "function") checkDuration(cache.ttlMs, "cachePolicy: cache.ttlMs")
   if (cache.maxBytes !== undefined && !(Number.isSafeInteger(cache.maxBytes) && cache.maxBytes > 0)) {
     throw new TypeError("cachePolicy: cache.maxBytes must be a whole number, 1 or more.")
@@ -124,7 +147,10 @@ export function cachePolicy(options: CachePolicyOptions = {}): CachePolicy {
       // Inside tasks, whose workers write, and outside a write's transaction, before whose commit reads see the old data.
       place: { after: "tasks" },
       wrap: (inner, host) =>
-        invalidating(inner, ({ catalog }) => Boolean(cache.ttlMs) || caching.has(host) || declaresCached(catalog)),
+        invalidating(
+          inner,
+          ({ catalog }) => Boolean(cache.ttlMs || cache.memory?.isUsed) || caching.has(host) || declaresCached(catalog),
+        ),
     },
     // Inside every rule and approval, so that a hit passes them all, and outside redaction, so that no secret is kept.
     { name: "cache-policy/cache", place: { before: "redaction" }, wrap: cacheLayer(cache, hosts) },

@@ -18,6 +18,7 @@ import { CallContext, inCallContext } from "./active.ts"
 import { operationAttributes, outcomeAttributes } from "./conventions.ts"
 import { createInstruments, type Instruments, type Providers } from "./instruments.ts"
 import { logFor } from "./log.ts"
+import { withClientSpans } from "./outbound.ts"
 import { endSpan, type Masker, startSpan, type Traced } from "./span.ts"
 
 const LOG = ["failures", "calls", "nothing"] as const
@@ -97,7 +98,7 @@ function observe(
       onTrace()
       traced = startSpan(tracer, call, attributes, capture.arguments)
       spans.set(traced.call.meta, traced.span)
-      return Effect.provideService(inner.handle(traced.call), CallContext, traced.context)
+      return Effect.provideService(inner.handle(withClientSpans(tracer, traced)), CallContext, traced.context)
     })
     return Effect.onExitPrimitive(run, (exit) => {
       // A write that has happened must not be answered with an error because its record failed.
