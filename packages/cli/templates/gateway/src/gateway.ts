@@ -8,7 +8,7 @@ export const serveGateway = (env: Env) =>
 
 if (import.meta.main) {
   try {
-    console.log(`Listening at ${(await serveGateway(process.env)).url}`)
+    console.log(`Serving ${(await serveGateway(process.env)).url}`)
   } catch (error) {
     console.error((error as Error).message)
     process.exit(2)

@@ -1,7 +1,7 @@
 import { serve } from "./server.ts"
 
 try {
-  console.log(`Listening at ${(await serve(process.env)).url}`)
+  console.log(`Serving ${(await serve(process.env)).url}`)
 } catch (error) {
   console.error((error as Error).message)
   process.exit(2)
