@@ -23,6 +23,20 @@ const BEGINS_AS_JSON = /^\s*(?:\{|\/\/|\/\*)/
 /** Far above what files do with anchors, and far below what would exhaust memory. */
 const MAX_ALIASES = 100_000
 
+/** Aliases may repeat more than the text holds, up to this. */
+const MAX_REPEATED_LENGTH = 64 * 2 ** 20
+
+/** The copy shares no node between aliases. It fails for an anchor that contains itself. */
+function copyOf(value: unknown, maxLength: number): unknown {
+  let length = 0
+  const counted = (key: string, each: unknown) => {
+    length += key.length + (typeof each === "string" ? each.length : 1)
+    if (length > maxLength) throw new Error("Its aliases repeat too much")
+    return each
+  }
+  return JSON.parse(JSON.stringify(value ?? null, counted))
+}
+
 function refuseRepeats(keys: readonly (readonly [name: string, offset: number])[], fail: Fail) {
   const seen = new Set<string>()
   for (const [name, offset] of keys) {
@@ -113,8 +127,7 @@ export function parseText(given: string, source: string): Parsed {
 
   try {
     const { value, offsetOf } = (isJson ? parseJson : parseYaml)(text, fail)
-    // The copy shares no node between aliases, and fails for an anchor that contains itself.
-    return { value: JSON.parse(JSON.stringify(value ?? null)), placeOf: (path) => placeAt(offsetOf(path)) }
+    return { value: copyOf(value, 4 * text.length + MAX_REPEATED_LENGTH), placeOf: (path) => placeAt(offsetOf(path)) }
   } catch (error) {
     if (error instanceof StartupError) throw error
     if (error instanceof RangeError) throw invalid(source, "It is nested too deeply")

@@ -35,6 +35,7 @@ test.each([
   ["a: !sesame b", "f:1:4: Not valid YAML: Unresolved tag."],
   ["a:\n  *: 1", "quotes"],
   ["a: &a [*a]", "refers to itself"],
+  [`a: &a ${"x".repeat(100_000)}\nb: [${Array(3000).fill("*a")}]`, "aliases repeat too much"],
   ["a: ${UNSET}", "f:1:1: a: The environment variable UNSET is not set."],
   [`${"[".repeat(100)}${"]".repeat(100)}`, "Nested more than 64 deep"],
   [`{"a":${"[".repeat(100_000)}`, "nested too deeply"],

@@ -9,13 +9,13 @@ import { compile, compilePolicy } from "./tools/compile.ts"
 import { compileServers } from "./tools/servers.ts"
 
 /** The pool is made at the first call: loading undici takes longer than reading most documents. */
-const openPool = Effect.fnUntraced(function* ({ connections, connectTimeoutMs }: OpenApiLimits) {
+const openPool = Effect.fnUntraced(function* ({ connections, connectMs }: OpenApiLimits) {
   let opening: Promise<Dispatcher> | undefined
   let pool: Dispatcher | undefined
   yield* Effect.addFinalizer(() => Effect.promise(async () => (await opening)?.destroy()))
   const open = async () => {
     const { Agent } = await import("undici")
-    pool = new Agent({ connections, connect: { timeout: connectTimeoutMs } })
+    pool = new Agent({ connections, connect: { timeout: connectMs } })
     return pool
   }
   return Effect.suspend(() => {
@@ -34,10 +34,10 @@ export function openapi(options: OpenApiOptions): Backend {
   compilePolicy(options)
 
   return Effect.fnUntraced(function* (host) {
+    const document = yield* Effect.tryPromise({ try: () => loadDocument(options, limits), catch: toStartupError })
     const dispatcher = options.dispatcher ? Effect.succeed(options.dispatcher) : yield* openPool(limits)
 
-    async function start(): Promise<Service> {
-      const document = await loadDocument(options, limits)
+    function start(): Service {
       const compiled = compile(document, options)
       const baseUrlOf = compileServers(document, options)
       const { allowEncodedSlashes = false, name: backend = "openapi" } = options
@@ -47,7 +47,7 @@ export function openapi(options: OpenApiOptions): Backend {
       const catalog = Effect.succeed(new Catalog(entries))
       return { capabilities: { tools: { listChanged: true } }, catalog: () => catalog, handle: runEntry }
     }
-    return yield* Effect.tryPromise({ try: start, catch: toStartupError })
+    return yield* Effect.try({ try: start, catch: toStartupError })
   })
 }
 

@@ -46,7 +46,7 @@ export interface OpenApiLimits {
   readonly documentBytes: number
   /** A longer answer is cut. */
   readonly answerBytes: number
-  readonly connectTimeoutMs: number
+  readonly connectMs: number
   /** Open connections to one origin. Further calls wait their turn. */
   readonly connections: number
 }
@@ -87,7 +87,7 @@ export interface OpenApiOptions {
 export const defaultLimits: OpenApiLimits = {
   documentBytes: 128 * 2 ** 20,
   answerBytes: 256 * 2 ** 10,
-  connectTimeoutMs: 10_000,
+  connectMs: 10_000,
   connections: 256,
 }
 

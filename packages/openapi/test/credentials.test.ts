@@ -57,7 +57,7 @@ test("a credential in the body, and one that is missing", async () => {
   })
   expect((await inBody.send({ q: "a" })).body).toBe('{"q":"a","pass":"k"}')
   const missing = await serve(one("GET /x", { parameters: [{ name: "api_key", in: "query", required: true }] }))
-  await expect(missing.send()).rejects.toThrow("missing_credential")
+  await expect(missing.send()).rejects.toThrow("no_upstream_credential")
 })
 
 test.each([

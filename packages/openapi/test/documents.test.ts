@@ -38,13 +38,13 @@ const bomb = Array.from(
 
 test.each([
   ["", "is not an OpenAPI document"],
-  ['{\n"openapi": "3.0.0"\n"paths": {}}', "not valid JSON: CommaExpected at line 3"],
-  ["openapi: 3.0.0\npaths:\n\t/x: {}", /not valid YAML: .* line 3/],
-  ["openapi: 3.0.0\npaths:\n  /x: {}\n  /x: {}", '"/x" is repeated at line 4'],
+  ['{\n"openapi": "3.0.0"\n"paths": {}}', ":3:1: Not valid JSON: CommaExpected"],
+  ["openapi: 3.0.0\npaths:\n\t/x: {}", ":3:1: Not valid YAML"],
+  ["openapi: 3.0.0\npaths:\n  /x: {}\n  /x: {}", ':4:3: Not valid YAML: "/x" is repeated'],
   ["openapi: 4.0.0\npaths: {}", "has version 4.0.0"],
   ["openapi: 3.1.0", 'has no "paths"'],
-  ["openapi: 3.1.0\npaths: &p { a: *p }", "not valid YAML"],
-  [bomb, "not valid YAML"],
+  ["openapi: 3.1.0\npaths: &p { a: *p }", "Not valid YAML"],
+  [bomb, "Not valid YAML"],
   [Buffer.from(`\ufeff${yaml}`, "utf16le"), "Save it as UTF-8"],
 ])("a bad document gets a message that names the cause: %#", async (content, message) => {
   await expect(read(content)).rejects.toThrow(message)

@@ -16,12 +16,16 @@ const LAST_OUTPUT_MS = 100
 function createOutputLog(name: string, host: Host) {
   let second = 0
   let count = 0
-  return (stream: string, line: Buffer) => {
+  /** With no line, it was too long to read. */
+  return (stream: string, line?: Buffer) => {
     const now = Math.floor(Date.now() / 1000)
     count = now === second ? count + 1 : 1
     second = now
-    if (count > LOG_LINES_A_SECOND || line.length > LONGEST_LOG_LINE) return
-    host.log("info", `Output of "${name}"`, { stream, line: line.toString().trimEnd() })
+    if (count === LOG_LINES_A_SECOND + 1) host.log("info", `Further output of "${name}" in this second is left out.`)
+    if (count > LOG_LINES_A_SECOND) return
+    // Half of a secret would no longer be recognised, so no line is cut.
+    const text = line && line.length <= LONGEST_LOG_LINE ? line.toString().trimEnd() : "(too long to log)"
+    host.log("info", `Output of "${name}"`, { stream, line: text })
   }
 }
 
@@ -53,7 +57,7 @@ export function linkToChild(name: string, child: ChildProcess, events: LinkEvent
     events.skipped(tooLarge(limit))
   }
   stdout.on("data", createLineReader(limit, onLine, onTooLong).push)
-  stderr?.on("data", createLineReader(LONGEST_LOG_LINE, onLogLine, () => {}).push)
+  stderr?.on("data", createLineReader(LONGEST_LOG_LINE, onLogLine, () => log("stderr")).push)
   // A broken pipe is followed by the exit, which says more.
   for (const stream of [stdin, stdout, stderr]) stream?.on("error", () => {})
 
@@ -73,8 +77,11 @@ export function linkToChild(name: string, child: ChildProcess, events: LinkEvent
 
   return {
     send(message) {
-      if (message.method && message.id !== undefined && stdin.writableLength > MOST_UNREAD_BYTES) {
-        return events.failed(message.id as number, unreachable(name, "It does not read its input."))
+      // Replies are dropped too: a child can ask for any number of them.
+      if (stdin.writableLength > MOST_UNREAD_BYTES) {
+        const isRequest = message.method && message.id !== undefined
+        if (isRequest) events.failed(message.id as number, unreachable(name, "It does not read its input."))
+        return
       }
       // Messages that are ready together go out in one write.
       if (batch === "") setImmediate(flush)

@@ -1,8 +1,7 @@
 // One HTTP request to an upstream, on undici's dispatch interface: no stream or promise is made for it.
 import type { IncomingHttpHeaders } from "node:http"
-import { StringDecoder } from "node:string_decoder"
-import { createParser, type EventSourceParser } from "eventsource-parser"
 import type { Dispatcher } from "undici"
+import { createEventReader, type EventReader } from "./event-stream.ts"
 
 export interface Ending {
   /** 0 when no answer began. */
@@ -30,6 +29,8 @@ export interface Receiver {
 const NO_HEADERS: IncomingHttpHeaders = Object.freeze({})
 
 export function parseJson(text: string): unknown {
+  // An exception for each line of plain text would be slow.
+  if (!/^\s*[[{]/.test(text)) return undefined
   try {
     return JSON.parse(text)
   } catch {
@@ -45,7 +46,7 @@ export class HttpExchange implements Dispatcher.DispatchHandler {
   #headers = NO_HEADERS
   #chunks: Buffer[] = []
   #length = 0
-  #stream: { parser: EventSourceParser; decoder: StringDecoder } | undefined
+  #readEvents: EventReader | undefined
   #lastEventId: string | undefined
   #retryMs: number | undefined
   #over = false
@@ -75,23 +76,20 @@ export class HttpExchange implements Dispatcher.DispatchHandler {
     this.#status = status
     this.#headers = headers
     if (status === 200 && /^text\/event-stream/i.test(String(headers["content-type"]))) {
-      this.#stream = { parser: this.#createParser(), decoder: new StringDecoder("utf8") }
+      this.#readEvents = createEventReader(this.#limit, (ms) => {
+        this.#retryMs = ms
+      })
     }
     this.#receiver.started?.(status, headers)
   }
 
-  #createParser() {
-    return createParser({
-      maxBufferSize: this.#limit,
-      onEvent: ({ id, event = "message", data }) => {
-        this.#lastEventId = id ?? this.#lastEventId
-        if (event === "message" && data !== "" && !this.#over) this.#receiver.event(parseJson(data))
-      },
-      onRetry: (ms) => {
-        this.#retryMs = ms
-      },
-      onError: ({ type }) => type === "max-buffer-size-exceeded" && this.#refuseSize(),
-    })
+  #onStreamData(read: EventReader, chunk: Buffer) {
+    const events = read(chunk)
+    if (!events) return this.#refuseSize()
+    for (const { id, event = "message", data } of events) {
+      this.#lastEventId = id ?? this.#lastEventId
+      if (event === "message" && data !== "" && !this.#over) this.#receiver.event(parseJson(data))
+    }
   }
 
   #refuseSize() {
@@ -101,8 +99,8 @@ export class HttpExchange implements Dispatcher.DispatchHandler {
 
   onResponseData(_controller: unknown, chunk: Buffer): void {
     if (this.#over) return
-    if (this.#stream) {
-      this.#stream.parser.feed(this.#stream.decoder.write(chunk))
+    if (this.#readEvents) {
+      this.#onStreamData(this.#readEvents, chunk)
       return
     }
     this.#length += chunk.length

@@ -34,7 +34,8 @@ export function failureOf(name: string, limit: number, ending: Ending): CallErro
   // A proxy also gives these when it loses a server in the middle of a call.
   if (status < 300 || status > 501) return connectionLost(name)
   if (Number.isSafeInteger(code) && typeof message === "string") return new RemoteError({ code, message, data })
-  const answered = `The server "${name}" answered HTTP ${status}.`
+  const hint = status === 404 || status === 405 ? " Check its URL: the endpoint is often at /mcp." : ""
+  const answered = `The server "${name}" answered HTTP ${status}.${hint}`
   return status < 500
     ? new Refused({ code: "upstream_rejected", message: answered })
     : new Unfinished({ code: "upstream_error", message: `${answered} The call may still have taken effect.` })

@@ -35,6 +35,8 @@ const LONGEST_PAUSE_MS = 30_000
 const MOST_RESUMPTIONS = 1000
 /** How long we wait for what needs no answer, and for the end of a stream that has given its answer. */
 const COURTESY_MS = 2000
+/** Each takes a connection, and an upstream can ask for any number of them. */
+const MAX_OWN_REPLIES = 64
 
 function mirror(headers: Record<string, string>, method: string, params: JsonObject, call: Call | undefined) {
   headers["mcp-protocol-version"] = PROTOCOL_VERSION
@@ -59,6 +61,7 @@ export class HttpLink implements Link {
   readonly #requests = new InFlight<HttpExchange>()
   #version: string | undefined
   #stream: HttpExchange | undefined
+  #ownReplies = 0
   #closed = false
 
   constructor(endpoint: HttpEndpoint, events: LinkEvents, owner: () => Caller | undefined) {
@@ -95,10 +98,19 @@ export class HttpLink implements Link {
     })
   }
 
+  /** For a ping, and for a request that no client is asked about. */
+  async #replyByItself(headers: Record<string, string>, body: string): Promise<void> {
+    if (this.#ownReplies === MAX_OWN_REPLIES) return
+    this.#ownReplies++
+    await this.#deliver("POST", headers, body)
+    this.#ownReplies--
+  }
+
   send(message: Outgoing, call?: Call): Promise<void> | undefined {
     const { id, method, params } = message
     const headers: Record<string, string> = { "content-type": "application/json", accept: ACCEPT }
     const body = JSON.stringify(message)
+    if (method === undefined && !call) return this.#replyByItself(headers, body)
     if (id === undefined || method === undefined) {
       const delivered = this.#deliver("POST", headers, body, call)
       return method === "notifications/initialized" ? delivered.then(() => this.#listen(0, undefined)) : delivered

@@ -34,7 +34,7 @@ interface CommonOptions extends ForeignPolicyOptions {
   /** Default: whichever it speaks, the modern one first. */
   readonly era?: Era | undefined
   /** The deadline of its calls, where no rule gives one. Default: the server's. */
-  readonly timeoutMs?: number | undefined
+  readonly deadlineMs?: number | undefined
   /** What a 2025-era upstream is told that its client can answer. Default: elicitation and sampling. */
   readonly clientCapabilities?: ClientCapabilities | undefined
   readonly limits?: Partial<UpstreamLimits> | undefined
@@ -89,7 +89,7 @@ export interface ChildOptions extends CommonOptions {
 
 export type UpstreamOptions = HttpOptions | ChildOptions
 
-const COMMON = "name shared era timeoutMs clientCapabilities limits tools prompts resources annotations"
+const COMMON = "name shared era deadlineMs clientCapabilities limits tools prompts resources annotations"
 const RESERVED_HEADER =
   /^(mcp-.*|content-(type|length)|accept(-encoding)?|connection|transfer-encoding|last-event-id)$/i
 
@@ -131,7 +131,7 @@ export function checkUpstream(options: UpstreamOptions, what: string): UpstreamL
   checkOptions(options, `${own} ${COMMON}`.split(" "), what)
   if ("url" in options) checkHttp(options, what)
   else checkChild(options, what)
-  const { name, shared, era, timeoutMs } = options
+  const { name, shared, era, deadlineMs } = options
   if (name !== undefined && !/^[\w.-]{1,64}$/.test(name)) {
     throw new TypeError(`${what}: a name is 1 to 64 letters, digits, "_", "-" or ".".`)
   }
@@ -139,7 +139,7 @@ export function checkUpstream(options: UpstreamOptions, what: string): UpstreamL
     throw new TypeError(`${what}: the only value of shared is the imported shareOneInstance.`)
   }
   if (![undefined, "modern", "legacy"].includes(era)) throw new TypeError(`${what}: era must be "modern" or "legacy".`)
-  resolveLimits({ timeoutMs: 1 }, { timeoutMs })
+  resolveLimits({ deadlineMs: 1 }, { deadlineMs })
 
   const defaults: UpstreamLimits = {
     ...foreignLimits,

@@ -2,8 +2,9 @@ import { AsyncLocalStorage } from "node:async_hooks"
 import type { Call, Caller } from "@bulkhead-mcp/core"
 import { connectionLost, type Link, type LinkEvents } from "@bulkhead-mcp/core/foreign"
 import type { JSONRPCMessage } from "@modelcontextprotocol/client"
-import { createParser } from "eventsource-parser"
+import type { EventSourceMessage } from "eventsource-parser"
 import type { HeaderSource } from "./credential.ts"
+import { createEventReader } from "./event-stream.ts"
 import { unreachable } from "./http-failure.ts"
 
 export interface SseEndpoint {
@@ -15,27 +16,24 @@ export interface SseEndpoint {
   readonly limit: number
 }
 
-/** The SDK reads without a bound: each event of a stream, and all of any other body. */
+const toText = ({ event = "message", data }: EventSourceMessage) =>
+  `event: ${event}\ndata: ${data.replaceAll("\n", "\ndata: ")}\n\n`
+
+/** The SDK reads without a bound, and is slow on lines that it does not know. So of a stream it gets only the events. */
 function bounded(response: Response, limit: number, isStream: boolean, onTooLarge: () => void): Response {
   if (!response.body) return response
-  const decoder = new TextDecoder()
-  let tooLarge = false
+  const readEvents = createEventReader(limit)
   let length = 0
-  const parser = createParser({
-    maxBufferSize: limit,
-    onEvent({ data }) {
-      tooLarge ||= data.length > limit
-    },
-    onError({ type }) {
-      tooLarge ||= type === "max-buffer-size-exceeded"
-    },
-  })
+  function passed(chunk: Uint8Array): Uint8Array | undefined {
+    length += chunk.length
+    if (!isStream) return length > limit ? undefined : chunk
+    const events = readEvents(chunk)
+    return events && Buffer.from(events.map(toText).join(""))
+  }
   const meter = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, controller) {
-      length += chunk.length
-      if (isStream) parser.feed(decoder.decode(chunk, { stream: true }))
-      else tooLarge = length > limit
-      if (!tooLarge) return controller.enqueue(chunk)
+      const bytes = passed(chunk)
+      if (bytes) return controller.enqueue(bytes)
       onTooLarge()
       controller.error(new Error("The answer is too large."))
     },
@@ -56,7 +54,7 @@ export async function openSseLink(
       const all = new Headers(init?.headers)
       for (const [key, value] of Object.entries(await headers(serving.getStore() ?? owner()))) all.set(key, value)
       const response = await fetch(target, { ...init, headers: all, redirect: "error" })
-      return bounded(response, limit, init?.method !== "POST", () =>
+      return bounded(response, limit, init?.method !== "POST" && response.ok, () =>
         events.closed(`sent a message of more than ${limit} bytes`),
       )
     },

@@ -1,4 +1,12 @@
-import type { Backend, Call, ClientCapabilities, Host, Implementation, Service } from "@bulkhead-mcp/core"
+import {
+  type Backend,
+  type Call,
+  type ClientCapabilities,
+  type Host,
+  type Implementation,
+  type Service,
+  sendOutbound,
+} from "@bulkhead-mcp/core"
 import {
   createCataloguer,
   describeFailure,
@@ -30,8 +38,6 @@ export interface UpstreamHealth {
   readonly protocolVersion?: string | undefined
   /** What the upstream says of itself. */
   readonly serverInfo?: Implementation | undefined
-  /** Its latest instructions. The Service has those that were known at its start. */
-  readonly instructions?: string | undefined
 }
 
 export interface Upstream extends Backend {
@@ -60,7 +66,6 @@ function healthOf(name: string, { common, instances }: ForeignServer, circuit: C
     instances: instances(),
     protocolVersion: greeting?.protocolVersion,
     serverInfo: greeting?.info,
-    instructions: greeting?.instructions,
   }
   return health
 }
@@ -72,7 +77,7 @@ function healthOf(name: string, { common, instances }: ForeignServer, circuit: C
 export function upstream(options: UpstreamOptions): Upstream {
   const { name = "upstream", clientCapabilities = CLIENT_CAPABILITIES } = options
   const limits = checkUpstream(options, `Upstream "${name}"`)
-  const cataloguer = createCataloguer(name, options, options.timeoutMs)
+  const cataloguer = createCataloguer(name, options, options.deadlineMs)
   const personal = "url" in options && typeof options.credential === "function" && options.credential.personal !== false
   let health: (() => UpstreamHealth) | undefined
 
@@ -123,7 +128,15 @@ export function upstream(options: UpstreamOptions): Upstream {
 
     yield* waitAtMost(limits.startMs, common.revive())
     const service = foreign.service()
-    return { ...service, handle: withResilience(name, service.handle, circuit, limits) } satisfies Service
+    const request = { backend: name, origin: "url" in options ? new URL(options.url).origin : undefined }
+    return {
+      ...service,
+      // It may have been down at the start.
+      get instructions() {
+        return common.greeting?.instructions
+      },
+      handle: withResilience(name, (call) => sendOutbound(call, request, service.handle), circuit, limits),
+    } satisfies Service
   })
 
   const stopped: UpstreamHealth = { name, state: "stopped", circuit: "closed", failures: 0, instances: 0 }

@@ -53,6 +53,20 @@ describe("a modern upstream", () => {
     await expect.poll(() => seen.aborted).toBe(true)
   })
 
+  test("may pad its stream with lines that mean nothing, but not send an event past the limit", async () => {
+    const origin = await mock(
+      onCalls(({ id, params }, response) => {
+        const answer = JSON.stringify({ jsonrpc: "2.0", id, result: text("x".repeat(params.arguments.length)) })
+        response.writeHead(200, { "content-type": "text/event-stream" })
+        response.end(`${"odd\nretry: never\r\n".repeat(100_000)}data: ${answer}${params.arguments.end}`)
+      }),
+    )
+    const client = (await relay({ url: origin.url }, { limits: { resultBytes: 1000 } })).client()
+    const say = async (length, end) => textOf(await client.callTool("write", { length, end }))
+    expect(await say(3, "\n\n")).toBe("xxx")
+    for (const end of ["\n\n", ""]) expect(await say(2000, end)).toContain("result_too_large")
+  })
+
   test("has its changes relayed", async () => {
     const { url, server } = await serve(tool("first"))
     const client = (await relay({ url })).client()

@@ -1,8 +1,9 @@
 import { describeOpenApi, OPERATION_META, type OpenApiReport, type Selection } from "@bulkhead-mcp/openapi"
+import { revealHidden } from "@bulkhead-mcp/redaction"
 import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
-import { Exit, jsonFlag, perform, print, printJson, visible } from "../report.ts"
+import { Exit, jsonFlag, perform, print, printJson } from "../report.ts"
 
 const repeated = (name: string, description: string) =>
   Flag.String(name).pipe(Flag.withDescription(`${description} (repeatable)`), Flag.atLeast(0))
@@ -16,9 +17,9 @@ function printReport({ tools, skipped }: OpenApiReport) {
   )
   for (const { name, annotations, _meta } of tools) {
     const risk = annotations?.readOnlyHint ? "read" : annotations?.destructiveHint ? "destructive" : "write"
-    print(`${name.padEnd(width)}  ${risk.padEnd(11)}  ${visible(`${_meta?.[OPERATION_META]}`)}`)
+    print(`${name.padEnd(width)}  ${risk.padEnd(11)}  ${revealHidden(`${_meta?.[OPERATION_META]}`)}`)
   }
-  for (const { operation, reason } of skipped) print(visible(`Skipped ${operation}: ${reason}`))
+  for (const { operation, reason } of skipped) print(revealHidden(`Skipped ${operation}: ${reason}`))
   print(`\nTools: ${tools.length}. Skipped: ${skipped.length}.`)
 }
 

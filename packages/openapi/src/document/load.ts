@@ -24,6 +24,9 @@ export async function loadDocument(options: OpenApiOptions, { documentBytes }: O
   const reading = { documentBytes, dispatcher }
   const location = locate(document)
   const source = location ? shown(location) : "The document"
+  if (document instanceof Uint8Array && document.length > documentBytes) {
+    throw new DocumentError(`${source} is larger than limits.documentBytes.`)
+  }
   const text = location
     ? await readText(location, reading)
     : document instanceof Uint8Array

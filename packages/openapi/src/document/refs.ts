@@ -33,7 +33,10 @@ export function follow(root: Node, value: unknown): Node {
   let node = value
   for (let steps = 0; isNode(node) && typeof node.$ref === "string"; steps++) {
     const { $ref, ...beside } = node
-    if (steps === LONGEST_CHAIN) throw new DocumentError(`The $ref "${excerpt($ref)}" leads back to itself.`)
+    if (steps === LONGEST_CHAIN)
+      throw new DocumentError(
+        `The $ref "${excerpt($ref)}" leads back to itself, or through more than ${LONGEST_CHAIN} others.`,
+      )
     const target = referent(root, node)
     node = isNode(target) ? { ...target, ...beside } : target
   }
@@ -80,7 +83,7 @@ export async function bundle(root: Node, location: URL | undefined, origins: rea
     if (files.length === MOST_FILES) throw new DocumentError(`The document has more than ${MOST_FILES} files.`)
     await checkAllowed(url, from)
     const text = await readText(url, { ...reading, documentBytes: budget })
-    budget -= text.length
+    budget -= Buffer.byteLength(text)
     const tree = await parseText(text, shown(url))
     const pointer = `#/${FILES}/${files.push(tree) - 1}`
     pending.push({ tree, base: url, pointer })

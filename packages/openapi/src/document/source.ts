@@ -22,7 +22,7 @@ export function decode(bytes: Uint8Array, source: string): string {
 }
 
 async function readBytes(url: URL, { documentBytes, dispatcher }: Reading): Promise<Uint8Array> {
-  const tooLarge = () => new Error(`it is larger than limits.documentBytes (${documentBytes})`)
+  const tooLarge = () => new Error("it takes the document past limits.documentBytes")
   if (url.protocol === "file:") {
     if ((await stat(url)).size > documentBytes) throw tooLarge()
     return readFile(url)

@@ -67,7 +67,7 @@ export function compileCredentials(credentials: readonly Credential[]) {
       const { secret, name } = credential
       if (secret === undefined) {
         const message = `The API requires the credential "${name}", and this server was not configured with it.`
-        return Effect.fail(new Refused({ code: "missing_credential", message }))
+        return Effect.fail(new Refused({ code: "no_upstream_credential", message }))
       }
       return obtain(secret, call).pipe(
         Effect.map((value) => present(credential, value)),

@@ -2,6 +2,7 @@ import {
   type Call,
   type CallError,
   isCallError,
+  sendOutbound,
   type ToolEntry,
   type ToolResult,
   Unavailable,
@@ -30,7 +31,7 @@ const SECRET_HEADER = /auth|key|token|secret|cookie/
 const LONGEST_PREVIEW = 2000
 
 function preview({ method, path, body }: Request): ToolResult {
-  const shown = typeof body === "string" ? body.slice(0, LONGEST_PREVIEW) : ""
+  const shown = typeof body === "string" ? body.slice(0, LONGEST_PREVIEW).toWellFormed() : ""
   const rest = body && body.length > shown.length ? `${shown && "… "}(${Buffer.byteLength(body)} bytes)` : ""
   return { content: [{ type: "text", text: `Would send ${method} ${path}${body ? `\n${shown}${rest}` : ""}` }] }
 }
@@ -71,13 +72,19 @@ function compileRun(api: Api, { plan, policy }: CompiledTool, base: BaseUrl) {
     )
   }
 
-  return Effect.fnUntraced(function* (call: Call) {
-    if (call.dryRun) return preview(yield* requestFor(call, placeholders, previewed()))
+  const exchange = Effect.fnUntraced(function* (call: Call) {
     const credentials = yield* credentialsFor(call)
     const request = yield* requestFor(call, credentials)
     const answer = yield* send(yield* api.dispatcher, base, request, bytesToRead(shaping))
     return toResult(answer, shaping, [...credentials.flatMap(({ spellings }) => spellings), ...inHeaders])
   })
+  const { method, path: template } = plan.operation
+  const outbound = { backend: policy.backend as string, origin: base.origin, http: { method, template } }
+
+  return (call: Call) =>
+    call.dryRun
+      ? Effect.map(requestFor(call, placeholders, previewed()), preview)
+      : sendOutbound(call, outbound, exchange)
 }
 
 /** What only a call needs is made at the tool's first call, so a large document starts at once. */

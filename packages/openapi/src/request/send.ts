@@ -17,7 +17,7 @@ const REDIRECTS = new Set([301, 302, 303, 307, 308])
 
 const lost = (cause: Error & { code?: string }) =>
   new Unfinished({
-    code: "api_interrupted",
+    code: "upstream_lost",
     message: `The API did not finish its answer (${cause.code ?? cause.name}). The request may have taken effect.`,
   })
 

@@ -1,4 +1,4 @@
-import { compilePattern } from "@bulkhead-mcp/core/foreign"
+import { indexPatterns } from "@bulkhead-mcp/core"
 import { METHODS, type Operation } from "../document/operations.ts"
 import type { Override, Selection } from "../options.ts"
 
@@ -18,13 +18,15 @@ const FACETS: Record<keyof Selection, (operation: Operation) => readonly string[
  */
 export function select(operations: readonly Operation[], selection: Selection, what: "include" | "exclude") {
   const tests = Object.entries(FACETS).flatMap(([facet, valuesOf]) => {
-    const patterns = selection[facet as keyof Selection]?.map((item) => {
-      const { test } = compilePattern(facet === "methods" ? item.toUpperCase() : item)
-      const isMethod = facet === "methods" && METHODS.includes(item.toLowerCase())
-      if (isMethod || operations.some((operation) => valuesOf(operation).some(test))) return test
-      throw new TypeError(`${what}.${facet}: "${item}" matches no operation.`)
-    })
-    return patterns ? [(operation: Operation) => patterns.some((test) => valuesOf(operation).some(test))] : []
+    const items = selection[facet as keyof Selection]
+    if (!items) return []
+    const matching = indexPatterns(items, (item) => (facet === "methods" ? item.toUpperCase() : item))
+    const used = new Set(operations.flatMap((operation) => matching(...valuesOf(operation))))
+    const unused = items.find(
+      (item) => !used.has(item) && !(facet === "methods" && METHODS.includes(item.toLowerCase())),
+    )
+    if (unused !== undefined) throw new TypeError(`${what}.${facet}: "${unused}" matches no operation.`)
+    return (operation: Operation) => matching(...valuesOf(operation)).length > 0
   })
   return (operation: Operation): boolean =>
     what === "include" ? tests.every((test) => test(operation)) : tests.some((test) => test(operation))
@@ -35,20 +37,21 @@ export interface Adjustments extends Override {
   found(field: string): void
 }
 
-export function compileOverrides(overrides: Readonly<Record<string, Override>> = {}) {
-  const rules = Object.entries(overrides)
-    .map(([key, override]) => {
-      const { hide = [], fixed = {}, describe = {} } = override
-      const missing = new Set([...hide, ...Object.keys(fixed), ...Object.keys(describe)])
-      return { key, override, missing, applied: false, ...compilePattern(key) }
-    })
-    .sort((a, b) => a.precision - b.precision)
+const NO_ADJUSTMENTS: Adjustments = { found() {} }
 
-  const matching = (operation: Operation) => rules.filter(({ test }) => namesOf(operation).some(test))
+export function compileOverrides(overrides: Readonly<Record<string, Override>> = {}) {
+  const rules = Object.entries(overrides).map(([key, override]) => {
+    const { hide = [], fixed = {}, describe = {} } = override
+    const missing = new Set([...hide, ...Object.keys(fixed), ...Object.keys(describe)])
+    return { key, override, missing, applied: false }
+  })
+  const index = indexPatterns(rules, ({ key }) => key)
+  const matching = (operation: Operation) => index(...namesOf(operation))
 
   return {
     /** The more precise key wins. Lists and maps add up. */
     of(operation: Operation): Adjustments {
+      if (rules.length === 0) return NO_ADJUSTMENTS
       const applying = matching(operation)
       let merged: Override = {}
       for (const rule of applying) {
@@ -73,10 +76,10 @@ export function compileOverrides(overrides: Readonly<Record<string, Override>> =
 
     /** @throws {TypeError} for a key or a field that names nothing. */
     checkUsed(operations: readonly Operation[]) {
-      for (const { key, test, applied, missing } of rules) {
-        if (!applied && !operations.some((operation) => namesOf(operation).some(test))) {
-          throw new TypeError(`overrides["${key}"] matches no operation.`)
-        }
+      const used = new Set(rules.length > 0 ? operations.flatMap(matching) : [])
+      for (const rule of rules) {
+        const { key, applied, missing } = rule
+        if (!used.has(rule)) throw new TypeError(`overrides["${key}"] matches no operation.`)
         const [field] = missing
         if (applied && field)
           throw new TypeError(`overrides["${key}"]: there is no parameter or body field "${field}".`)
