@@ -96,4 +96,4 @@ servers:
     tools:
       echo: { risk: read }
       get-sum: { risk: read }
-      trigger-long-running-operation: { risk: read, timeoutMs: 30000 }
+      trigger-long-running-operation: { risk: read, deadlineMs: 30000 }

@@ -9,14 +9,41 @@ const TYPES = {
   number: ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"],
   string: ["pattern", "minLength", "maxLength"],
   array: ["items", "minItems", "maxItems"],
+  object: ["properties", "required", "additionalProperties"],
 }
 
-/** In JSON Schema `maximum` says nothing of the text "5000", which a lax server would take for a number. */
+const IS_IMPLIED = Symbol("isImplied")
+
+function withImpliedType(node: JsonObject): JsonObject {
+  const type = Object.entries(TYPES).flatMap(([name, words]) => (words.some((word) => word in node) ? name : []))
+  return type.length === 0 || "type" in node ? node : { type, ...node, [IS_IMPLIED]: true }
+}
+
+const withoutImpliedType = (node: JsonObject) => (IS_IMPLIED in node ? { ...node, type: undefined } : node)
+
+/**
+ * In JSON Schema `maximum` says nothing of the text "5000", which a lax server would take for a number. Under `not` and
+ * `if` it is the other way round: there a type would let all other types through.
+ */
 const withImpliedTypes = (schema: JsonObject) =>
-  mapSchema(schema, (node) => {
-    const implied = Object.entries(TYPES).flatMap(([type, words]) => (words.some((word) => word in node) ? type : []))
-    return implied.length > 0 ? { type: implied, ...node } : node
-  })
+  mapSchema(schema, (node, keyword) =>
+    keyword === "not" || keyword === "if" ? mapSchema(node, withoutImpliedType) : withImpliedType(node),
+  )
+
+const fold = (name: string) => name.toUpperCase().toLowerCase()
+
+/** Many servers ignore letter case, and would take `Force` for the `force` that a rule is about. */
+function lookalikeFinder(names: readonly string[]): (args: JsonObject) => string | undefined {
+  const folded = new Set(names.map(fold))
+  return (args) => Object.keys(args).find((key) => !names.includes(key) && folded.has(fold(key)))
+}
+
+/** Whether a call needs approval. Doubt is a match: an absent argument, a lookalike, a type that the schema leaves open. */
+export function compileCondition(schemas: Rule["arguments"] = {}): (args: JsonObject) => boolean {
+  const misfit = compileArguments(schemas, false)
+  const findLookalike = lookalikeFinder(Object.keys(schemas))
+  return (args) => findLookalike(args) !== undefined || misfit(args, "fits") === undefined
+}
 
 // Unlike a stranger's schema, these are compiled strictly, because a misspelt keyword would allow everything.
 const ajv = formats.default(
@@ -54,7 +81,10 @@ export function argumentRuleOf({ arguments: schemas, callerArguments = {} }: Rul
   const bound = Object.entries(callerArguments)
   if (!schemas && bound.length === 0) return undefined
   const misfit = compileArguments(schemas)
+  const findLookalike = lookalikeFinder(Object.keys({ ...schemas, ...callerArguments }))
   return (args, { principal, method }) => {
+    const lookalike = findLookalike(args)
+    if (lookalike !== undefined) return `"${lookalike}" differs only in letter case from an argument that has a rule.`
     const partial = method === "completion/complete"
     for (const [name, part] of bound) {
       const value = own(args, name)

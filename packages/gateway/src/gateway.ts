@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import { isDeepStrictEqual } from "node:util"
+import { createCacheMemory } from "@bulkhead-mcp/cache-policy"
+import { type Environment, readConfigBytes } from "@bulkhead-mcp/config"
 import {
   checkOptions,
   createMemoryBus,
@@ -10,16 +12,20 @@ import {
   StartupError,
   toStartupError,
 } from "@bulkhead-mcp/core"
-import { defaultHttpLimits, serveHttp } from "@bulkhead-mcp/transport-http"
+import type { ReviewOptions } from "@bulkhead-mcp/pins"
+import { createRateMemory } from "@bulkhead-mcp/rate-limit"
+import { serveHttp } from "@bulkhead-mcp/transport-http"
 import type { UpstreamHealth } from "@bulkhead-mcp/upstream"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Scope from "effect/Scope"
-import { createBackends } from "./backends.ts"
-import { type Environment, type Loaded, loadConfig, parseConfig, readConfig } from "./config/load.ts"
-import type { GatewayConfig } from "./config/schema.ts"
-import { partsOf } from "./parts.ts"
-import { type Lasting, serverOf } from "./server.ts"
+import { createBackends } from "./backends/lasting.ts"
+import { LISTS } from "./catalog/rules.ts"
+import type { Loaded } from "./config/files.ts"
+import { loadBytes, loadValue } from "./config/load.ts"
+import type { Config, GatewayConfig } from "./config/schema.ts"
+import { type Lasting, partsOf } from "./parts.ts"
+import { serverOf } from "./server.ts"
 import { Traffic } from "./traffic.ts"
 
 export interface GatewayOptions {
@@ -43,6 +49,8 @@ export interface Gateway {
   readonly url: string
   /** Absent when the configuration has no console. */
   readonly consoleUrl: string | undefined
+  /** For `openPins`, to review what it holds. Absent when it runs without pins. */
+  readonly pins: ReviewOptions | undefined
   /** Puts the file, or this value, in force. If it rejects, with a `StartupError`, the former one stays. */
   reload(config?: GatewayConfig): Promise<void>
   /** Of the MCP servers behind it. */
@@ -52,6 +60,12 @@ export interface Gateway {
 
 /** Stored data and the socket depend on these. */
 const FIXED = ["name", "listen", "store"] as const
+
+/** All on which callers' lists of one kind depend. Telling of a change to resources also drops those that are cached. */
+const settingsBehind = (list: (typeof LISTS)[number], { auth, pins, search, servers }: Config) => [
+  [auth, pins, search],
+  Object.entries(servers).filter(([, server]) => Object.keys(server[list]).length > 0),
+]
 
 /** Gives a server's Host, and counts its calls in flight. */
 function createWatcher() {
@@ -76,22 +90,19 @@ function createWatcher() {
 }
 
 async function start(options: GatewayOptions): Promise<Gateway> {
-  const {
-    config: source,
-    env = process.env,
-    watchMs = 1000,
-    graceMs = defaultHttpLimits.slowPeerMs,
-    log,
-    handleSignals,
-  } = options
+  const { config: source, env = process.env, watchMs = 1000, graceMs = 30_000, log, handleSignals } = options
   const file = typeof source === "string" ? source : undefined
-  let seen = file === undefined ? undefined : await readConfig(file)
-  const first = seen && file ? parseConfig(seen, file, env) : await loadConfig(source, env)
+  let seen = file === undefined ? undefined : await readConfigBytes(file)
+  const first = seen && file ? loadBytes(seen, file, env) : loadValue(source as GatewayConfig, env)
   const { listen } = first.config
   const traffic = new Traffic()
   const status = { loadedAt: Date.now(), fault: undefined as string | undefined }
   const lasting: Lasting = {
-    ...{ env, log, backends: createBackends() },
+    env,
+    log,
+    backends: createBackends(),
+    counts: createRateMemory(),
+    results: createCacheMemory(),
     bus: createMemoryBus((error) => current.state.host.defect(error)),
     address: () => listen.publicUrl ?? http.url,
   }
@@ -120,6 +131,7 @@ async function start(options: GatewayOptions): Promise<Gateway> {
   }
 
   async function apply(load: () => Promise<Loaded>) {
+    const former = current.loaded.config
     try {
       const loaded = await load()
       const changed = FIXED.find((key) => !isDeepStrictEqual(loaded.config[key], first.config[key]))
@@ -139,7 +151,12 @@ async function start(options: GatewayOptions): Promise<Gateway> {
     const { host } = current.state
     host.log("info", "The configuration was reloaded.")
     host.emit({ type: "configuration", outcome: "reloaded" })
-    for (const list of ["tools", "prompts", "resources"] as const) host.changed({ list })
+    for (const list of LISTS) {
+      // A document may have changed, though the file has not.
+      const isSame =
+        list !== "tools" && isDeepStrictEqual(settingsBehind(list, former), settingsBehind(list, current.loaded.config))
+      if (!isSame) host.changed({ list })
+    }
   }
 
   let turn: Promise<unknown> = Promise.resolve()
@@ -157,10 +174,10 @@ async function start(options: GatewayOptions): Promise<Gateway> {
     let last = seen
     while (!current.state.host.draining.aborted) {
       await sleep(everyMs, undefined, { ref: false })
-      const bytes = await readConfig(path).catch(() => undefined)
+      const bytes = await readConfigBytes(path).catch(() => undefined)
       if (bytes && last?.equals(bytes) && !seen?.equals(bytes) && !current.state.host.draining.aborted) {
         seen = bytes
-        await reload(async () => parseConfig(bytes, path, env)).catch(() => {})
+        await reload(async () => loadBytes(bytes, path, env)).catch(() => {})
       }
       last = bytes
     }
@@ -169,8 +186,8 @@ async function start(options: GatewayOptions): Promise<Gateway> {
 
   async function again(): Promise<Loaded> {
     if (file === undefined) return current.loaded
-    seen = await readConfig(file)
-    return parseConfig(seen, file, env)
+    seen = await readConfigBytes(file)
+    return loadBytes(seen, file, env)
   }
 
   return {
@@ -178,7 +195,11 @@ async function start(options: GatewayOptions): Promise<Gateway> {
     get consoleUrl() {
       return current.loaded.config.console && new URL("console", lasting.address()).href
     },
-    reload: (config) => reload(config ? () => loadConfig(config, env) : again),
+    get pins() {
+      const { pinning } = current.parts
+      return pinning && { file: pinning.file, store: pinning.store }
+    },
+    reload: (config) => reload(config ? async () => loadValue(config, env, first.folder) : again),
     health: () => [...current.parts.running.values()].flatMap(({ health }) => health() ?? []),
     close: () => turn.then(http.close),
   }

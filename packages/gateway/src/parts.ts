@@ -1,12 +1,27 @@
 // What the server and the console both take from one configuration.
-import { resolve } from "node:path"
+import type { createCacheMemory } from "@bulkhead-mcp/cache-policy"
+import type { Environment } from "@bulkhead-mcp/config"
+import type { Bus, ServerOptions } from "@bulkhead-mcp/core"
 import type { OAuthProxy, OAuthProxyOptions } from "@bulkhead-mcp/oauth-proxy"
 import type { SignInOptions } from "@bulkhead-mcp/pages/identity"
 import type { PinsOptions } from "@bulkhead-mcp/pins"
+import type { createRateMemory } from "@bulkhead-mcp/rate-limit"
 import * as Scope from "effect/Scope"
-import type { Running } from "./backends.ts"
-import { type Mount, mountOf } from "./catalog/mount.ts"
-import type { Environment, Loaded } from "./config/load.ts"
+import type { Backends, Running } from "./backends/lasting.ts"
+import { type Mount, mountOf } from "./catalog/rules.ts"
+import { isUrl, type Loaded, pathOf } from "./config/files.ts"
+
+/** What lasts from one configuration to the next. */
+export interface Lasting {
+  readonly env: Environment
+  readonly log: ServerOptions["log"]
+  readonly backends: Backends
+  /** For a gateway with no store of its own. */
+  readonly bus: Bus
+  readonly counts: ReturnType<typeof createRateMemory>
+  readonly results: ReturnType<typeof createCacheMemory>
+  address(): string
+}
 
 export interface Parts {
   readonly mounts: readonly Mount[]
@@ -30,9 +45,9 @@ async function proxyOf({ config: { auth, listen } }: Loaded, store: string | und
 }
 
 export async function partsOf(loaded: Loaded, env: Environment): Promise<Parts> {
-  const { config, folder } = loaded
+  const { config } = loaded
   const { servers, pins, store: given } = config
-  const store = given && !given.includes("://") ? resolve(folder, given) : (given ?? (env.BULKHEAD_STORE || undefined))
+  const store = given && !isUrl(given) ? pathOf(loaded, given) : (given ?? (env.BULKHEAD_STORE || undefined))
   const proxy = await proxyOf(loaded, store)
   return {
     mounts: Object.entries(servers).map(([name, server]) => mountOf(name, server)),
@@ -42,7 +57,7 @@ export async function partsOf(loaded: Loaded, env: Environment): Promise<Parts> 
     pinning:
       pins === "run-without-pins"
         ? undefined
-        : { ...pins, file: resolve(folder, pins.file), store: isShared(store) ? store : undefined },
+        : { ...pins, file: pathOf(loaded, pins.file), store: isShared(store) ? store : undefined },
     proxy,
     signIn: config.signIn ?? proxy?.signIn(),
   }

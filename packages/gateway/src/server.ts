@@ -1,41 +1,68 @@
 // One configuration as one server.
 import {
-  type Bus,
   Catalog,
   defineServer,
   type Host,
   type Middleware,
+  memoise,
   runEntry,
   runWithoutAuth,
   type Server,
   type ServerEvent,
-  type ServerOptions,
   type Service,
   StartupError,
 } from "@bulkhead-mcp/core"
 import * as Effect from "effect/Effect"
 import * as Scope from "effect/Scope"
-import type { Backends } from "./backends.ts"
+import type { Running } from "./backends/lasting.ts"
+import { ENFORCER } from "./backends/options.ts"
+import { compileClaims } from "./catalog/claims.ts"
+import { furtherMasks } from "./catalog/masks.ts"
 import { merge } from "./catalog/merge.ts"
-import { type Mount, openMount } from "./catalog/mount.ts"
-import { unusedRules } from "./catalog/rules.ts"
+import { openMount } from "./catalog/mount.ts"
+import { idleRules, type Mount } from "./catalog/rules.ts"
 import { searchTool } from "./catalog/search.ts"
-import type { Environment, Loaded } from "./config/load.ts"
+import type { Loaded } from "./config/files.ts"
 import { exemptionsOf, guardsOf } from "./guards.ts"
-import type { Parts } from "./parts.ts"
+import type { Lasting, Parts } from "./parts.ts"
 
-/** What lasts from one configuration to the next. */
-export interface Lasting {
-  readonly env: Environment
-  readonly log: ServerOptions["log"]
-  readonly backends: Backends
-  /** For a gateway with no store of its own. */
-  readonly bus: Bus
-  address(): string
-}
+const MAX_SHOWN = 20
 
 const searchCatalog = Effect.succeed(new Catalog([searchTool]))
 const search: Service = { capabilities: {}, catalog: () => searchCatalog, handle: runEntry }
+
+/** The servers of which a caller can see something. */
+const backendsIn = memoise(
+  ({ entries }: Catalog) => new Set(entries.flatMap(({ visibility, policy }) => (visibility ? [] : policy.backend))),
+)
+
+/** A server's instructions appear when they are accepted, which may be after the start. */
+const instructionsOf = (own: string | undefined, services: ReadonlyMap<string | undefined, Service>): Middleware => ({
+  name: "instructions",
+  place: { after: "pins" },
+  wrap: (inner) => ({
+    ...inner,
+    handle(call) {
+      if (call.method !== "server/discover") return inner.handle(call)
+      const usable = backendsIn(call.catalog)
+      const theirs = [...services].map(
+        ([name, { instructions }]) => usable.has(name) && instructions && `From the server "${name}":\n${instructions}`,
+      )
+      const text = [own, ...theirs].filter(Boolean).join("\n\n")
+      return Effect.map(inner.handle(call), (result) => ({ ...result, instructions: text || undefined }))
+    },
+  }),
+})
+
+const checkRules = Effect.fnUntraced(function* (mount: Mount, { service, health }: Running, host: Host) {
+  if (mount.rules.length === 1) {
+    host.log("warn", `servers.${mount.name}: Exposes nothing. Name its tools, or allow all with tools: ["*"].`)
+  }
+  const faults = idleRules(mount, yield* service.catalog()).slice(0, MAX_SHOWN)
+  // An MCP server's lists may change at any time, and that must not keep the gateway from starting.
+  if (!health() && faults.length > 0) return yield* new StartupError({ message: faults.join("\n") })
+  if (health()?.protocolVersion) for (const fault of faults) host.log("warn", fault)
+})
 
 export function serverOf(loaded: Loaded, parts: Parts, lasting: Lasting, more: readonly Middleware[]): Server {
   const { config } = loaded
@@ -47,6 +74,7 @@ export function serverOf(loaded: Loaded, parts: Parts, lasting: Lasting, more: r
   const earlyEvents: Middleware = {
     name: "early events",
     place: "pins",
+    enforces: [ENFORCER],
     wrap(inner, host) {
       const events = early ?? []
       early = undefined
@@ -58,61 +86,43 @@ export function serverOf(loaded: Loaded, parts: Parts, lasting: Lasting, more: r
   const backend = Effect.fnUntraced(function* (host: Host) {
     host.addListener((event) => early?.push(event))
     yield* Effect.addFinalizer((exit) => Scope.close(parts.reporting, exit))
-    const open = Effect.fnUntraced(function* (mount: Mount) {
+    const start = Effect.fnUntraced(function* (mount: Mount) {
       const started = yield* lasting.backends(mount.name, mount.config, loaded, host)
       running.set(mount.name, started)
-      const unused = unusedRules(mount.rules, yield* started.service.catalog())
-      for (const { path } of unused) {
-        const message = `${path.join(".")}: Matches nothing that the server offers.`
-        // An MCP server's lists may change at any time, and that must not keep the gateway from starting.
-        if (!started.health()) return yield* new StartupError({ message })
-        if (started.health()?.state === "up") host.log("warn", message)
-      }
-      return [
-        mount.name,
-        yield* Scope.provide(openMount(mount, started.service, pinning, host), parts.reporting),
-      ] as const
+      yield* checkRules(mount, started, host)
+      return Scope.provide(openMount(mount, started.service, pinning, host), parts.reporting)
     })
-    for (const [name, service] of yield* Effect.forEach(mounts, open, { concurrency: "unbounded" })) {
-      services.set(name, service)
-    }
+    // The mounts open together, so that the pins of all new servers go into one write of the lock file.
+    const opening = yield* Effect.forEach(mounts, start, { concurrency: "unbounded" })
+    const opened = yield* Effect.all(opening, { concurrency: "unbounded" })
+    for (const [index, { name }] of mounts.entries()) services.set(name, opened[index] as Service)
+
     const clashes = new Set<string>()
     let hasStarted = false
     const service = merge({
       services,
       reserved: new Map(exemptionsOf(mounts).map(({ name, server }) => [name, server])),
+      isClaimed: compileClaims(mounts),
       onClash: (message) => (hasStarted ? host.log("error", `Withheld. ${message}`) : clashes.add(message)),
     })
     yield* service.catalog()
-    if (clashes.size > 0) return yield* new StartupError({ message: [...clashes].slice(0, 20).join("\n") })
+    if (clashes.size > 0) return yield* new StartupError({ message: [...clashes].slice(0, MAX_SHOWN).join("\n") })
     hasStarted = true
     return service
   })
-
-  // A server's instructions appear when they are accepted, which may be after the start.
-  const instructions: Middleware = {
-    name: "instructions",
-    place: { after: "pins" },
-    wrap: (inner) => ({
-      ...inner,
-      handle(call) {
-        if (call.method !== "server/discover") return inner.handle(call)
-        const usable = new Set(call.catalog.entries.flatMap((each) => (each.visibility ? [] : each.policy.backend)))
-        const theirs = [...services].map(
-          ([name, { instructions: text }]) => usable.has(name) && text && `From the server "${name}":\n${text}`,
-        )
-        const text = [config.instructions, ...theirs].filter(Boolean).join("\n\n")
-        return Effect.map(inner.handle(call), (result) => ({ ...result, instructions: text || undefined }))
-      },
-    }),
-  }
 
   return defineServer({
     name: config.name,
     title: config.title,
     version: "1.0.0",
     backend,
-    use: [earlyEvents, instructions, guardsOf(loaded, parts, lasting.env, lasting.address), more],
+    use: [
+      earlyEvents,
+      instructionsOf(config.instructions, services),
+      furtherMasks(mounts, config.redaction.ordinaryKeys),
+      guardsOf(loaded, parts, lasting),
+      more,
+    ],
     waive: config.auth === "run-without-auth" ? [runWithoutAuth] : [],
     limits: config.limits,
     log: lasting.log,

@@ -1,6 +1,7 @@
 import { definePrompt, defineResource } from "@bulkhead-mcp/core"
 import { freePort } from "@bulkhead-mcp/services"
 import { expect, test } from "vitest"
+import { secretsOf } from "../src/secrets.ts"
 import { read, startGateway, startUpstream, tool } from "./support.ts"
 
 const resource = (uri) => defineResource({ uri, name: uri, description: "A text.", read: () => `Text of ${uri}` })
@@ -105,17 +106,24 @@ test("a server's rule and a tool's must both hold, and neither reaches another s
 })
 
 test("rules over arguments hold for other types, and for an argument that is left out", async () => {
-  const rule = { ...read, arguments: { amount: { maximum: 100 }, force: false }, callerArguments: { user: "subject" } }
+  const rule = {
+    ...read,
+    arguments: { amount: { maximum: 100 }, force: false, to: { not: { pattern: "^evil" } } },
+    callerArguments: { user: "subject" },
+  }
   const client = await (await front([tool("pay")], { pay: rule })).as("viewer")
-  expect(await client.say("a_pay", { amount: 100, user: "viewer" })).toContain('"amount":100')
+  expect(await client.say("a_pay", { amount: 100, user: "viewer", to: "us" })).toContain('"amount":100')
   for (const args of [
     { amount: 101 },
     { amount: "5000" },
     {},
     { amount: 1, force: true },
     { amount: 1, user: "admin" },
+    { amount: 1, Force: true },
+    { amount: 1, USER: "admin" },
+    { amount: 1, to: ["evil"] },
   ]) {
-    expect(await client.say("a_pay", { user: "viewer", ...args })).toContain("not_allowed")
+    expect(await client.say("a_pay", { user: "viewer", to: "us", ...args })).toContain("not_allowed")
   }
 })
 
@@ -141,7 +149,11 @@ test("rates, quotas and the cache are per tool, and a quota outlasts a reload", 
 
 test("masks are per tool, and the gateway's own credentials are masked", async () => {
   const record = () => ({ password: "hunter2hunter2", salary: "90000", seen: "plain-words-only" })
-  const rules = { "*": read, hr: { redaction: { keys: ["salary"] } }, vault: { redaction: { exempt: ["password"] } } }
+  const rules = {
+    "*": read,
+    hr: { redaction: { keys: ["salary"] } },
+    vault: { redaction: { exempt: ["password"], personal: ["email"] } },
+  }
   const client = await (
     await front(
       ["plain", "hr", "vault"].map((name) => tool(name, record)),
@@ -160,6 +172,17 @@ test("masks are per tool, and the gateway's own credentials are masked", async (
   ])
 })
 
+test.each([
+  { url: "https://example.com/mcp?api_key=open-sesame" },
+  { url: "https://example.com/mcp", headers: { cookie: "open-sesame" } },
+  { command: "notes", args: ["--token", "open-sesame", "--folder", "plain-words"] },
+  { command: "notes", args: ["--api-key=open-sesame"], env: { GIT_AUTHOR_NAME: "plain-words" } },
+  { command: "notes", env: { GITHUB_PAT: "open-sesame" } },
+  { openapi: "api.yaml", credentials: { main: "open-sesame" } },
+])("the credential in %j is known as a secret", (server) => {
+  expect(secretsOf(server)).toEqual(["open-sesame"])
+})
+
 test("an undeclared tool needs a key and an approval, whatever it claims, unless the file says otherwise", async () => {
   let sent = 0
   const gateway = await front([tool("unknown"), tool("send", () => `sent ${++sent}`), tool("deploy"), tool("waived")], {
@@ -175,6 +198,7 @@ test("an undeclared tool needs a key and an approval, whatever it claims, unless
   expect(await client.say("a_send", key)).toContain("sent 1")
   expect(await client.say("a_deploy", { env: "staging" })).toContain('"env"')
   expect(await client.say("a_deploy", { env: "production" })).toContain("approval_required")
+  expect(await client.say("a_deploy", { env: "staging", ENV: "production" })).toContain("approval_required")
   expect(await client.say("a_deploy")).toContain("approval_required")
   expect(await client.say("a_waived")).toContain('"name"')
 })

@@ -1,14 +1,12 @@
 import { spawnSync } from "node:child_process"
 import { randomBytes } from "node:crypto"
-import { once } from "node:events"
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs"
-import { createServer } from "node:http"
 import { join } from "node:path"
 import { requiredScenarios, runConformance, taskScenarios } from "@bulkhead-mcp/conformance"
 import { openPins } from "@bulkhead-mcp/pins"
 import { findProgram, startNode, startPostgres } from "@bulkhead-mcp/services"
 import { expect, onTestFinished, test, vi } from "vitest"
-import { read, scratch, startGateway, startUpstream, tool } from "./support.ts"
+import { listen, read, scratch, startGateway, startUpstream, tool } from "./support.ts"
 
 const SLOW = { timeout: 30_000 }
 const child = {
@@ -27,13 +25,6 @@ async function startSlowUpstream() {
   })
   const { url } = await startUpstream({ tools: [slow] })
   return { url, begun, released }
-}
-
-async function listen(answer) {
-  const server = createServer(answer)
-  await once(server.listen(0, "127.0.0.1"), "listening")
-  onTestFinished(() => server.close().closeAllConnections())
-  return `http://127.0.0.1:${server.address().port}`
 }
 
 test("a reload drops no call, and keeps the children whose settings are the same", async () => {
@@ -58,6 +49,24 @@ test("a reload drops no call, and keeps the children whose settings are the same
   expect(await pending).toBe("finished")
   expect([...answers]).toEqual([instance])
   expect(await admin.names()).toEqual(["kept_cat"])
+})
+
+test("a reload gives nobody a fresh allowance, and keeps cached results until their server's settings change", async () => {
+  let runs = 0
+  const { url } = await startUpstream({ tools: [tool("rated"), tool("kept", () => `run ${++runs}`)] })
+  const rated = { ...read, rateLimits: [{ limit: 1, windowMs: 3_600_000 }] }
+  const a = { url, tools: { rated, kept: { ...read, cacheMs: 3_600_000 } } }
+  const gateway = await startGateway({ servers: { a } })
+  const client = await gateway.as()
+  const reloaded = async (config) => {
+    gateway.write(config)
+    await gateway.reload()
+    return [await client.say("a_kept"), /limit/.test(await client.say("a_rated"))]
+  }
+  expect(await reloaded({ servers: { a } })).toEqual(["run 1", false])
+  expect(await reloaded({ servers: { b: { url, tools: { kept: read } }, a } })).toEqual(["run 1", true])
+  expect(await reloaded({ servers: { a }, redaction: { keys: ["salary"] } })).toEqual(["run 2", true])
+  expect(await reloaded({ servers: { a: { ...a, credential: "another" } } })).toEqual(["run 3", true])
 })
 
 test("a server that is taken out ends once its calls have, and subscribers hear of the change", async () => {
@@ -99,6 +108,9 @@ test("a document that changed is held at a reload, and once it is accepted nothi
   describe("Before.")
   await expect(startGateway(configWith({ "*": {}, lok: { roles: ["admin"] } }))).rejects.toThrow(
     "servers.api.tools.lok: Matches nothing",
+  )
+  await expect(startGateway(configWith({ look: { arguments: { forse: false } } }))).rejects.toThrow(
+    "look.arguments.forse: Forbids an argument that nothing",
   )
   const gateway = await startGateway(configWith({ "GET *": {} }))
   const client = await gateway.as()

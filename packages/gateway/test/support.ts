@@ -1,4 +1,6 @@
+import { once } from "node:events"
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs"
+import { createServer } from "node:http"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { generateApiKey } from "@bulkhead-mcp/auth"
@@ -20,12 +22,19 @@ export function scratch() {
 export const tool = (name, run = (args) => ({ name, ...args }), description = `The tool ${name}.`) =>
   defineTool({ name, description, risk: "read", input: z.looseObject({}), run })
 
-export async function startUpstream(definitions) {
+export async function startUpstream(definitions, port = 0) {
   const waive = [runWithoutApproval, runWithoutIdempotency]
   const server = defineServer({ name: "theirs", version: "1.0.0", waive, log() {}, ...definitions })
-  const { url, close } = await serveHttp(server, { port: 0, handleSignals: false })
+  const { url, close } = await serveHttp(server, { port, handleSignals: false })
   onTestFinished(close)
   return { url, server, close }
+}
+
+export async function listen(answer) {
+  const server = createServer(answer)
+  await once(server.listen(0, "127.0.0.1"), "listening")
+  onTestFinished(() => server.close().closeAllConnections())
+  return `http://127.0.0.1:${server.address().port}`
 }
 
 const people = {

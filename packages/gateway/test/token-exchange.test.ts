@@ -1,12 +1,10 @@
-import { join } from "node:path"
 import { auth } from "@bulkhead-mcp/auth"
-import { openPins } from "@bulkhead-mcp/pins"
 import { startIssuer } from "@bulkhead-mcp/testing/issuer"
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client"
 import { expect, onTestFinished, test } from "vitest"
 import { read, startGateway, startUpstream, tool } from "./support.ts"
 
-test("with token exchange, a server's tools are held when first seen, and then run as the caller", async () => {
+test("with token exchange, firstSeen pins a server's tools at the first list, and they run as the caller", async () => {
   const issuer = await startIssuer()
   onTestFinished(issuer.close)
   const upstream = await startUpstream({
@@ -17,7 +15,7 @@ test("with token exchange, a server's tools are held when first seen, and then r
   const credential = { grant: "token-exchange", issuer: issuer.url, ...issuer.client, resource: upstream.url }
   const gateway = await startGateway({
     auth: { issuer: issuer.url, audience },
-    pins: undefined,
+    pins: { firstSeen: "accept" },
     servers: { crm: { url: upstream.url, credential, tools: { whoami: read } } },
   })
   const client = new Client({ name: "test", version: "1" }, { versionNegotiation: { mode: { pin: "2026-07-28" } } })
@@ -26,10 +24,6 @@ test("with token exchange, a server's tools are held when first seen, and then r
   onTestFinished(() => client.close())
   const names = async () => (await client.listTools(undefined, { cacheMode: "bypass" })).tools.map(({ name }) => name)
 
-  expect(await names()).toEqual([])
-  await using pins = await openPins({ file: join(gateway.folder, "pins.lock.json") })
-  await expect.poll(() => pins.held()).toHaveLength(1)
-  await pins.accept((await pins.held()).map(({ id }) => id))
-  await expect.poll(names).toEqual(["crm_whoami"])
+  expect(await names()).toEqual(["crm_whoami"])
   expect((await client.callTool({ name: "crm_whoami" })).content[0].text).toBe("acme-admin")
 })

@@ -7,6 +7,7 @@ import {
   type Entry,
   hide,
   MissingCapability,
+  memoise,
   NotFound,
   type ServerCapabilities,
   type Service,
@@ -16,36 +17,43 @@ import {
 import { upstreamOfTask } from "@bulkhead-mcp/upstream"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
-import { origin } from "./rules.ts"
+import type { IsClaimed } from "./claims.ts"
+import { prefixed, unprefixed } from "./names.ts"
+import { origin, rulesOver } from "./rules.ts"
 
 export interface MergeOptions {
   /** By `policy.backend`, in the configuration's order. */
   readonly services: ReadonlyMap<string | undefined, Service>
   /** Tool names that only one server may use, because a guard knows them by name. */
   readonly reserved: ReadonlyMap<string, string>
+  readonly isClaimed: IsClaimed
   onClash(message: string): void
 }
 
 const isHidden = ({ visibility }: Entry) => visibility === "hidden"
-/** A resource that a rule hides, and that a wider template of its server would otherwise serve. */
-const isFence = ({ kind, policy }: Entry) =>
-  (kind === "resource" || kind === "template") && origin.read(policy)?.rules.some((rule) => rule.kind) === true
-const precisionOf = ({ name }: Entry) => compilePattern(templatePattern(name)).precision
+const isResource = ({ kind }: Entry) => kind === "resource" || kind === "template"
+const precisionOf = memoise(({ name }: Entry) => compilePattern(templatePattern(name)).precision)
 const ownerOf = (entry: Entry) =>
-  `"${origin.read(entry.policy)?.entry.name ?? entry.name}" of ${entry.policy.backend ?? "the gateway"}`
+  `"${origin.read(entry.policy)?.name ?? entry.name}" of ${entry.policy.backend ?? "the gateway"}`
 
-function combine(catalogs: readonly Catalog[], { reserved, onClash }: MergeOptions): Catalog {
-  const entries = catalogs.flatMap(({ entries }) =>
-    // What a server does not expose must not stand in the way of another. It refuses those URIs by itself.
-    entries.filter((entry) => !isHidden(entry) || isFence(entry)),
-  )
+/**
+ * A resource that no rule names must not stand in the way of another server: its own refuses that URI by itself. One
+ * that a rule hides stays, or a wider template would serve it.
+ */
+const isMerged = (entry: Entry, isClaimed: IsClaimed) =>
+  !isResource(entry) ||
+  (isHidden(entry) ? rulesOver(entry).some(({ kind }) => kind) : !isClaimed(entry.name, entry.policy.backend))
+
+/** Prefixes are added here, where two names that become one can be told apart and withheld. */
+function combine(catalogs: readonly Catalog[], { reserved, isClaimed, onClash }: MergeOptions): Catalog {
+  const entries = catalogs.flatMap(({ entries }) => entries.filter((entry) => isMerged(entry, isClaimed)).map(prefixed))
   const kept: Entry[] = []
   for (const rivals of Map.groupBy(entries, ({ kind, name }) => `${kind} ${name}`).values()) {
     const [first = rivals[0] as Entry, second] = rivals.filter((entry) => !isHidden(entry))
     const holder = (first.kind === "tool" && reserved.get(first.name)) || first.policy.backend
     const contested = second ? ownerOf(second) : holder !== first.policy.backend && `a rule of ${holder}`
     // Callers chose a name for what it was, so neither may have it. A URI goes to the first server that exposes it.
-    if (contested && !isHidden(first) && (first.kind === "tool" || first.kind === "prompt")) {
+    if (contested && !isHidden(first) && !isResource(first)) {
       onClash(
         `The ${first.kind} ${ownerOf(first)} and ${contested} both have the name "${first.name}". Give each server a prefix of its own, or hide one.`,
       )
@@ -82,7 +90,7 @@ interface Known {
 }
 
 export function merge(options: MergeOptions): Service {
-  const { services } = options
+  const { services, isClaimed } = options
   const all = [...services.values()]
   // Callers whose parts are the same objects get the same whole, so that the guards' work on it is done once.
   const root: Known = { next: new WeakMap() }
@@ -114,7 +122,11 @@ export function merge(options: MergeOptions): Service {
     const target = String(entry?.name ?? params.taskId)
     const backend = entry ? entry.policy.backend : upstreamOfTask(call, params.taskId)
     const service = entry || backend ? services.get(backend) : undefined
-    return service?.handle(call) ?? Effect.fail(new NotFound({ kind: entry ? "tool" : "task", target }))
+    // The server whose URI it is may be down, and then has no entry for it.
+    if (typeof params.uri === "string" && isClaimed(params.uri, backend)) {
+      return Effect.fail(new NotFound({ kind: "resource", target: params.uri }))
+    }
+    return service?.handle(unprefixed(call)) ?? Effect.fail(new NotFound({ kind: entry ? "tool" : "task", target }))
   }
 
   const watch: Service["watch"] = (call, uris) =>

@@ -58,7 +58,7 @@ export const toolPolicy = {
   ...common,
   approval: z.union([z.literal(["required", "run-without-approval"]), approval]).optional(),
   idempotency: z.literal(["required", "run-without-idempotency"]).optional(),
-  timeoutMs: milliseconds.optional(),
+  deadlineMs: milliseconds.optional(),
 }
 
 const visibility = {
@@ -83,15 +83,26 @@ const toolRule = z.strictObject({
     .optional(),
 })
 
-/** In YAML a name with nothing after it is null. */
+/** In YAML a name with nothing after it is null. A list of names is the same. */
 const allowlist = <T extends z.ZodType>(rule: T) =>
   z
-    .record(text, rule.nullable())
+    .union([
+      z.record(text, rule.nullable()),
+      z.array(text).transform((list) => Object.fromEntries(list.map((name) => [name, null]))),
+    ])
     .default({})
     .describe("By the server's own name for it, where * is any text. Whatever matches none is not exposed")
 
 const entryRule = z.strictObject({ ...common, ...visibility })
 
-export const allowlists = { tools: allowlist(toolRule), prompts: allowlist(entryRule), resources: allowlist(entryRule) }
+const resourceRule = entryRule.extend({
+  pins: z.literal("run-without-pins").optional().describe("List them unreviewed, as for files that come and go"),
+})
 
-export type Rule = z.output<typeof toolRule>
+export const allowlists = {
+  tools: allowlist(toolRule),
+  prompts: allowlist(entryRule),
+  resources: allowlist(resourceRule),
+}
+
+export type Rule = z.output<typeof toolRule> & Pick<z.output<typeof resourceRule>, "pins">

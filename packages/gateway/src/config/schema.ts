@@ -111,14 +111,16 @@ const signIn = z.strictObject({
   clientSecret: text.optional(),
   scopes: names.optional(),
   sessionMs: count.optional(),
-  subjectClaim: text.optional(),
-  tenantClaim: text.optional(),
-  rolesClaim: text.optional(),
+  secretMethod: z.enum(["client_secret_basic", "client_secret_post"]).optional(),
+  claims: z.strictObject({ subject: claim, tenant: claim, roles: claim }).optional(),
 })
+
+const port = z.int().min(0).max(65_535)
 
 const listen = z.strictObject({
   host: text.optional(),
-  port: z.int().min(0).max(65_535).optional(),
+  // As text it can come from the environment.
+  port: z.union([port, z.string().regex(/^\d+$/).transform(Number).pipe(port)], "Expected a port").optional(),
   path: text.optional(),
   publicUrl: url.optional(),
   allowedHosts: names.optional(),

@@ -32,9 +32,11 @@ export async function overview(c: PageContext, desk: Desk) {
   const tile = (label: string, value: number, path: string, due = false) =>
     html`<a class="card tile ${due && value > 0 ? "due" : ""}" href="${base}${path}">${label}<b>${number(value)}</b></a>`
 
+  const toolsByServer = Map.groupBy(tools, ({ policy }) => policy.backend)
+  const heldByServer = Map.groupBy(held, ({ server }) => server)
   const servers = parts.mounts.map(({ name, config }) => {
     const health = parts.running.get(name)?.health()
-    const own = tools.filter(({ policy }) => policy.backend === name)
+    const own = toolsByServer.get(name) ?? []
     const risks = ["read", "write", "destructive"].map((risk) => {
       const { length } = own.filter(({ policy }) => policy.risk === risk)
       return length > 0 && html`${badge(risk)} <span class="number">${number(length)}</span>&ensp; `
@@ -44,7 +46,7 @@ export async function overview(c: PageContext, desk: Desk) {
       line(config.owner),
       html`${badge(healthOf(desk, name))}<small>${line(health?.reason ?? health?.protocolVersion)}</small>`,
       html`${own.length === 0 ? "None" : risks}`,
-      number(held.filter(({ server }) => server === name).length),
+      number(heldByServer.get(name)?.length ?? 0),
     ]
   })
 

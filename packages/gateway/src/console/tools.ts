@@ -1,6 +1,6 @@
 import type { Catalog, ToolEntry } from "@bulkhead-mcp/core"
 import { html, type PageContext, visible } from "@bulkhead-mcp/pages"
-import { origin } from "../catalog/rules.ts"
+import { origin, rulesOver } from "../catalog/rules.ts"
 import { searchTools } from "../catalog/search.ts"
 import { toolPolicy } from "../config/rules.ts"
 import { badge, choice, type Desk, field, healthOf, json, line, number, paged, show, table } from "./parts.ts"
@@ -8,10 +8,8 @@ import { badge, choice, type Desk, field, healthOf, json, line, number, paged, s
 export const exposedTools = (catalog: Catalog): ToolEntry[] =>
   catalog.of("tool").filter(({ visibility, policy }) => visibility !== "hidden" && policy.backend)
 
-const rulesOf = ({ policy }: ToolEntry) => origin.read(policy)?.rules ?? []
-
 function accessOf(tool: ToolEntry): string {
-  const demands = rulesOf(tool).flatMap(({ says: { scopes = [], roles, tenants, addresses } }) => [
+  const demands = rulesOver(tool).flatMap(({ says: { scopes = [], roles, tenants, addresses } }) => [
     ...scopes.map((scope) => `scope ${scope}`),
     roles && `role ${roles.join(" or ")}`,
     tenants && `tenant ${tenants.join(" or ")}`,
@@ -48,7 +46,7 @@ export async function toolPage(c: PageContext, desk: Desk) {
   if (!tool) return c.notFound()
   const { definition, policy } = tool
   // A server's rule is its whole configuration, which has its credentials too.
-  const rules = rulesOf(tool).map(({ kind, path, says }) => [
+  const rules = rulesOver(tool).map(({ kind, path, says }) => [
     html`<code>${line(path.join("."))}</code>`,
     html`${Object.entries(says).map(([key, value]) => (kind || key in toolPolicy) && html`<div>${key}: <code>${visible(JSON.stringify(value))}</code></div>`)}`,
   ])
@@ -56,7 +54,7 @@ export async function toolPage(c: PageContext, desk: Desk) {
     value && html`<section class="card"><h2>${title}</h2><pre>${json(value)}</pre></section>`
   const body = html`<section class="card"><p class="lines">${visible(definition.description ?? "")}</p><dl class="facts">
 <dt>Server</dt><dd>${policy.backend} ${badge(healthOf(desk, policy.backend))}</dd>
-<dt>Its name there</dt><dd><code>${line(origin.read(policy)?.entry.name)}</code></dd>
+<dt>Its name there</dt><dd><code>${line(origin.read(policy)?.name)}</code></dd>
 <dt>Owner</dt><dd>${line(policy.owner) || "Not stated"}</dd>
 <dt>Risk</dt><dd>${badge(policy.risk)} ${policy.assumed && html`<span class="muted">assumed, because no rule states it</span>`}</dd>
 </dl></section>

@@ -18,6 +18,7 @@ import {
   whole,
   withServers,
 } from "../../kit/index.ts"
+import { growth } from "./growth.ts"
 import { callOf, checkAnswers, signedIn, startOurs } from "./shared.ts"
 
 async function overHttp(settings: Settings, scratch: string) {
@@ -89,8 +90,10 @@ async function overStdio({ quick }: Settings, scratch: string) {
 export default async function* gateway(settings: Settings) {
   const scratch = await mkdtemp(join(tmpdir(), "bulkhead-gateway-"))
   try {
-    if (!settings.args.includes("stdio")) yield* await overHttp(settings, scratch)
-    if (settings.args.includes("http")) return
+    const wants = (part: string) => settings.args.length === 0 || settings.args.includes(part)
+    if (wants("http")) yield* await overHttp(settings, scratch)
+    if (wants("growth")) yield* growth(settings, scratch)
+    if (!wants("stdio")) return
     if (process.platform === "linux") yield* await overStdio(settings, scratch)
     else console.error("The gateway's stdio peers need a Linux network namespace, and were not run.")
   } finally {

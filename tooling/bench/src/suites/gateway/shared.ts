@@ -2,7 +2,7 @@ import { deepStrictEqual } from "node:assert"
 import { generateApiKey } from "@bulkhead-mcp/auth"
 import { ARGUMENTS, type HttpRequest, type Load, resultOf, search, startServer, toolName } from "../../kit/index.ts"
 
-const { key } = generateApiKey()
+export const { key } = generateApiKey()
 
 export const signedIn = { authorization: `Bearer ${key}` }
 

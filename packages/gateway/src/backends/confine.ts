@@ -1,12 +1,15 @@
-import { join, resolve } from "node:path"
+import { join } from "node:path"
 import type { Host } from "@bulkhead-mcp/core"
-import { fetchPackage, type Grants, sandbox } from "@bulkhead-mcp/launcher/sandbox"
+import { fetchPackage, sandbox } from "@bulkhead-mcp/launcher/sandbox"
 import type { Spawn } from "@bulkhead-mcp/upstream"
-import type { Loaded } from "./config/load.ts"
+import { type Loaded, pathOf, privateFilesOf } from "../config/files.ts"
+import type { ServerConfig } from "../config/schema.ts"
 
-/** A `spawn` that runs a server's children in the sandbox, with what the configuration grants. */
-export function confine(name: string, { read = [], write = [], hosts }: Grants, loaded: Loaded, host: Host): Spawn {
-  const fromFile = (path: string) => (path.startsWith("~") ? path : resolve(loaded.folder, path))
+/** For a server that runs in the sandbox: a `spawn` that starts it there, with what the configuration grants. */
+export function confine(name: string, server: ServerConfig, loaded: Loaded, host: Host): Spawn | undefined {
+  if (!("command" in server) || server.sandbox === "run-without-sandbox") return undefined
+  const { read = [], write = [], hosts } = server.sandbox ?? {}
+  const fromFile = (path: string) => pathOf(loaded, path)
   const directory = join(host.stateDirectory(), "sandboxes", name)
   const sandboxWith = (own: readonly string[]) =>
     sandbox({
@@ -14,8 +17,7 @@ export function confine(name: string, { read = [], write = [], hosts }: Grants, 
       read: read.map(fromFile),
       write: [...write.map(fromFile), ...own],
       hosts,
-      // The configuration is the consent, so a child must not be able to edit it.
-      hide: loaded.file ? [loaded.file] : [],
+      hide: privateFilesOf(loaded),
       onRefusal: (refusal) => host.log("warn", `The sandbox of "${name}" refused something.`, { refusal }),
     })
 

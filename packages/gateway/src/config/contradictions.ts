@@ -1,0 +1,66 @@
+// What the schema cannot say. Each of these would leave a written rule without effect, or stop the start.
+import type { Path, Problem } from "@bulkhead-mcp/config"
+import { defaultLimits, excerpt, resolveLimits } from "@bulkhead-mcp/core"
+import { createRedactor, type RuleOptions } from "@bulkhead-mcp/redaction"
+import { compileArguments } from "../arguments.ts"
+import { backendOf } from "../backends/options.ts"
+import { masksOf } from "../catalog/masks.ts"
+import { type PlacedRule, rulesOf } from "../catalog/rules.ts"
+import type { Loaded } from "./files.ts"
+import type { Config } from "./schema.ts"
+
+/** Each package checks its own options, and starts nothing by it. */
+function* refusalOf(path: Path, make: () => unknown): Generator<Problem> {
+  try {
+    make()
+  } catch (error) {
+    yield { path, message: excerpt((error as Error).message) }
+  }
+}
+
+function* inAuth({ auth, listen }: Config): Generator<Problem> {
+  if (auth === "run-without-auth") return
+  const { issuer, proxy, apiKeys, audience } = auth
+  if (!issuer && !proxy && !apiKeys) yield { path: ["auth"], message: "Needs an issuer, a proxy or apiKeys" }
+  if (proxy && (issuer || audience))
+    yield { path: ["auth", "proxy"], message: "Takes the place of issuer and audience" }
+  if (proxy && !listen.publicUrl) yield { path: ["auth", "proxy"], message: "Needs listen.publicUrl" }
+}
+
+function* inRule({ path, key, kind, says }: PlacedRule, hasAuth: boolean, hasSignIn: boolean): Generator<Problem> {
+  const at = (setting: string, message: string) => ({ path: [...path, setting], message })
+  const { redaction, approval } = says
+  const demand = typeof approval === "object" ? approval : {}
+  for (const setting of ["scopes", "roles", "tenants", "callerArguments"] as const) {
+    if (says[setting] && !hasAuth) yield at(setting, "Cannot be checked without auth")
+  }
+  if ((redaction?.exempt || redaction?.acceptMasks) && /[* ]/.test(key)) {
+    yield at("redaction", "An exemption needs a tool's exact name")
+  }
+  if (!hasSignIn && (demand.roles || demand.secondPerson || demand.signIn)) yield at("approval", "Needs signIn")
+  if (kind === "resources" && (says.arguments || says.callerArguments)) {
+    yield at(says.arguments ? "arguments" : "callerArguments", "A resource has no arguments. Use a URI pattern")
+  }
+  if (says.cacheMs && (kind === "prompts" || (says.risk && says.risk !== "read"))) {
+    yield at("cacheMs", "Only read tools and resources are cached")
+  }
+  yield* refusalOf([...path, "arguments"], () => compileArguments(says.arguments))
+  yield* refusalOf([...path, "approval"], () => compileArguments(demand.when, false))
+}
+
+export function* contradictionsIn(loaded: Loaded): Generator<Problem> {
+  const { config } = loaded
+  const { auth } = config
+  const hasAuth = auth !== "run-without-auth"
+  const hasSignIn = Boolean(config.signIn ?? (hasAuth && auth.proxy))
+  yield* inAuth(config)
+  if (config.console && !hasSignIn) yield { path: ["console"], message: "Needs signIn" }
+  yield* refusalOf(["limits"], () => resolveLimits(defaultLimits, config.limits))
+  yield* refusalOf(["redaction"], () => createRedactor(config.redaction as RuleOptions))
+  for (const [name, server] of Object.entries(config.servers)) {
+    const rules = rulesOf(name, server)
+    const masks = masksOf(rules)
+    for (const rule of rules) yield* inRule(rule, hasAuth, hasSignIn)
+    yield* refusalOf(["servers", name], () => [backendOf(name, server, loaded), masks && createRedactor(masks)])
+  }
+}

@@ -1,0 +1,47 @@
+// The files that a configuration names.
+import { existsSync, realpathSync } from "node:fs"
+import { homedir } from "node:os"
+import { basename, dirname, join, resolve, sep } from "node:path"
+import type { Problem } from "@bulkhead-mcp/config"
+import type { Config } from "./schema.ts"
+
+export interface Loaded {
+  readonly config: Config
+  /** Where its relative paths start. */
+  readonly folder: string
+  readonly file?: string | undefined
+}
+
+export const isUrl = (location: string): boolean => location.includes("://")
+
+export const pathOf = ({ folder }: Loaded, path: string): string =>
+  /^~(?:$|\/)/.test(path) ? join(homedir(), path.slice(1)) : resolve(folder, path)
+
+/** The configuration, the pins, the store and the audit: what no child may see. */
+export function privateFilesOf(loaded: Loaded): string[] {
+  const { pins, store, audit } = loaded.config
+  const lock = pins === "run-without-pins" ? undefined : pins.file
+  const named = [loaded.file, lock, store, audit.directory]
+  return named.flatMap((path) => (path === undefined || isUrl(path) ? [] : pathOf(loaded, path)))
+}
+
+const real = (path: string): string =>
+  existsSync(path) || dirname(path) === path ? realpathSync(path) : join(real(dirname(path)), basename(path))
+
+/** Hiding such a file inside a grant would not do: the cover stays with the old file when a new one is renamed over it. */
+export function* writablePolicyIn(loaded: Loaded): Generator<Problem> {
+  const servers = Object.entries(loaded.config.servers)
+  const documents = servers.flatMap(([, each]) => ("openapi" in each && !isUrl(each.openapi) ? each.openapi : []))
+  const guarded = [...privateFilesOf(loaded), ...documents.map((path) => pathOf(loaded, path))]
+  for (const [name, server] of servers) {
+    const { write = [] } = "command" in server && typeof server.sandbox === "object" ? server.sandbox : {}
+    for (const [index, path] of write.entries()) {
+      const granted = join(real(pathOf(loaded, path)), sep)
+      const file = guarded.find((each) =>
+        [each, real(each)].some((spelling) => join(spelling, sep).startsWith(granted)),
+      )
+      const message = `The child could change ${file}, and so the gateway's policy. Grant a folder that does not hold it`
+      if (file) yield { path: ["servers", name, "sandbox", "write", index], message }
+    }
+  }
+}

@@ -1,0 +1,34 @@
+// Finds the credentials that the gateway gives to a server, which the server might repeat in a result or a log line.
+import { isJsonObject } from "@bulkhead-mcp/core"
+import type { ServerConfig } from "./config/schema.ts"
+
+const SECRET_NAME = /token|secret|key|passw|credential|auth(?!or(?!iz))|cookie|(?:^|[_-])(?:pat|dsn)$/i
+/** Shorter values are words, and masking them would spoil ordinary text. */
+const SHORTEST_SECRET = 8
+
+function secretsIn(value: unknown, name: string): string[] {
+  if (isJsonObject(value)) return Object.entries(value).flatMap(([key, item]) => secretsIn(item, key))
+  const isSecret = typeof value === "string" && SECRET_NAME.test(name) && value.length >= SHORTEST_SECRET
+  return isSecret ? [value.replace(/^(Bearer|Basic) (?=.{8})/i, "")] : []
+}
+
+/** Both `--api-key VALUE` and `--api-key=VALUE`. */
+const flagsIn = (args: readonly string[]) =>
+  args.flatMap((word, index): [string, unknown][] => {
+    const [, flag, value = args[index + 1]] = /^(--[\w-]+)(?:=(.*))?$/s.exec(word) ?? []
+    return flag && !value?.startsWith("--") ? [[flag, value]] : []
+  })
+
+function namedValuesOf(server: ServerConfig): [name: string, value: unknown][] {
+  if ("command" in server) return [["env", server.env], ...flagsIn(server.args ?? [])]
+  const address = URL.parse("url" in server ? server.url : server.openapi)
+  const credentials = [server.credential, ...Object.values(("openapi" in server && server.credentials) || {})]
+  return [
+    ["headers", server.headers],
+    ...credentials.map((each): [string, unknown] => ["credential", each]),
+    ...(address?.searchParams ?? []),
+  ]
+}
+
+export const secretsOf = (server: ServerConfig): string[] =>
+  namedValuesOf(server).flatMap(([name, value]) => secretsIn(value, name))
