@@ -1,7 +1,7 @@
 // What clients were told, set against the effects that the tools recorded outside the servers.
 import { openInbox } from "@bulkhead-mcp/approval/inbox"
 import { configuredKeyring, type JsonObject, type Keyring } from "@bulkhead-mcp/core"
-import { type Entry, type Order, type Outcome, place, readLedger, type Tally, tally } from "@bulkhead-mcp/crash"
+import { type Entry, type Order, type Outcome, place, readLedger, type Tally, tally } from "../orders/index.ts"
 import type { Answer } from "./client.ts"
 import type { Criterion } from "./report.ts"
 import { AUDIENCE, SCOPES } from "./service.ts"
@@ -51,7 +51,7 @@ export async function openBooks({ client, store, issuer, settings }: Stack): Pro
         const answer = await client.send(method, params, { token })
         return TRY_AGAIN.includes(answer.status) ? undefined : answer
       }
-      const world = { send, approve, freshKeys: false }
+      const world = { send, approve }
       const order = { name: `order-${orders++}`, kind, tasks: kind === "task" && orders % 2 === 0 }
       const first = await place(world, order)
       outcomes.push(again && first.end === "done" ? { ...(await place(world, order)), resends: 1 } : first)

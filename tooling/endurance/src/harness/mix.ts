@@ -1,5 +1,5 @@
 // The mixed load. Each act says whether it got the answer that it should.
-import { WRITES } from "@bulkhead-mcp/crash"
+import { WRITES } from "../orders/index.ts"
 import type { Books } from "./books.ts"
 import { type Answer, type Sending, succeeded } from "./client.ts"
 import { SECRET } from "./service.ts"

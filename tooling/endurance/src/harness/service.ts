@@ -8,11 +8,11 @@ import {
   type Server,
   type ToolDefinition,
 } from "@bulkhead-mcp/core"
-import { orderTools, record } from "@bulkhead-mcp/crash"
 import { preset } from "@bulkhead-mcp/preset"
 import * as Effect from "effect/Effect"
 import * as Semaphore from "effect/Semaphore"
 import * as z from "zod"
+import { orderTools, record } from "../orders/index.ts"
 
 export const AUDIENCE = "https://endurance.example/mcp"
 export const SCOPES = ["orders:write"]
@@ -30,6 +30,9 @@ export interface ServiceSettings {
   readonly leaseMs?: number | undefined
   /** Default: the audit is kept in the store. */
   readonly auditDirectory?: string | undefined
+  /** A cap on calls of the tool `pooled`. Default: none. */
+  readonly pooledAtOnce?: number | undefined
+  readonly cachedTokens?: number | undefined
 }
 
 const read = { description: "Part of an endurance run.", risk: "read" } as const
@@ -101,7 +104,7 @@ const review = definePrompt({
 
 /** `more` is for a run with tools of its own. */
 export function defineService(settings: ServiceSettings, more: readonly ToolDefinition[] = []): Server {
-  const { issuer, store, key, ledger, retainMs: ttlMs, leaseMs, auditDirectory } = settings
+  const { issuer, store, key, ledger, retainMs: ttlMs, leaseMs, auditDirectory, pooledAtOnce } = settings
   const purge = defineTool({
     name: "purge",
     description: "No caller has its scope, so each of its effects was let through.",
@@ -114,7 +117,8 @@ export function defineService(settings: ServiceSettings, more: readonly ToolDefi
     env: {},
     store,
     keys: [key],
-    auth: { issuer, audience: AUDIENCE },
+    auth: { issuer, audience: AUDIENCE, limits: { cachedTokens: settings.cachedTokens } },
+    rateLimit: { concurrent: pooledAtOnce && [{ per: "tool", tools: ["pooled"], limit: pooledAtOnce }] },
     audit: { directory: auditDirectory },
     idempotency: { ttlMs, leaseMs },
     approval: { ttlMs, openBrowser: false },

@@ -1,3 +1,4 @@
+// Servers and a worker share one database, and are killed with SIGKILL while clients resend their calls.
 import { hash, randomBytes } from "node:crypto"
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
@@ -7,12 +8,21 @@ import { openInbox } from "@bulkhead-mcp/approval/inbox"
 import { configuredKeyring, type Keyring } from "@bulkhead-mcp/core"
 import { startPostgres } from "@bulkhead-mcp/services"
 import { type Dialect, openStore } from "@bulkhead-mcp/store"
-import { type Order, type Outcome, place, type World, WRITES } from "./client.ts"
+import type { Report } from "../../harness/report.ts"
+import {
+  type Entry,
+  type Order,
+  type Outcome,
+  place,
+  readLedger,
+  type Tally,
+  tally,
+  type World,
+  WRITES,
+} from "../../orders/index.ts"
 import { type Fleet, startFleet } from "./fleet.ts"
-import { type Entry, readLedger } from "./ledger.ts"
-import { type Tally, tally } from "./tally.ts"
 
-export interface Plan {
+interface Plan {
   readonly database: Dialect
   readonly writes: number
   readonly tasks: number
@@ -20,8 +30,6 @@ export interface Plan {
   readonly servers: number
   /** Decides the order of the calls, and when and whom each kill hits. The system's scheduler decides the rest. */
   readonly seed: number
-  /** Resend under new keys, to see the count of doubles rise. */
-  readonly unguarded?: boolean
 }
 
 const CLIENTS = 48
@@ -76,16 +84,25 @@ export async function crash(plan: Plan): Promise<Tally> {
   const approve = (id: string) => inbox.approve(id, { via: "terminal" }).catch(() => {})
   const fleet = startFleet(plan.servers, [location, ledger, ...keys])
   try {
-    const outcomes = await sendAll(
-      fleet,
-      { send: fleet.send, approve, freshKeys: plan.unguarded === true },
-      plan,
-    ).finally(fleet.close)
+    const outcomes = await sendAll(fleet, { send: fleet.send, approve }, plan).finally(fleet.close)
     const committed = await store.query<Entry>`SELECT name AS "order", 'write' AS action, receipt FROM effects`
     return tally(outcomes, [...readLedger(ledger), ...committed])
   } finally {
     await store.close()
     await postgres?.close()
     rmSync(folder, { recursive: true })
+  }
+}
+
+export async function kill(): Promise<Report> {
+  const plan = { writes: 2000, tasks: 500, kills: 40, servers: 3, seed: 1 }
+  const sqlite = await crash({ ...plan, database: "sqlite" })
+  const postgres = await crash({ ...plan, database: "postgres" })
+  const faults = [...sqlite.faults, ...postgres.faults]
+  return {
+    method: `${plan.kills} kills among ${plan.servers} servers and a worker, on each database.`,
+    tables: { SQLite: sqlite.counts, PostgreSQL: postgres.counts },
+    notes: faults.slice(0, 10),
+    criteria: [{ name: "orders doubled, lost, failed or needlessly unknown", value: faults.length, most: 0 }],
   }
 }

@@ -4,7 +4,7 @@ import { defineServer } from "@bulkhead-mcp/core"
 import { idempotency } from "@bulkhead-mcp/idempotency"
 import { startWorker, tasks } from "@bulkhead-mcp/tasks"
 import { serveHttp } from "@bulkhead-mcp/transport-http"
-import { orderTools } from "./tools.ts"
+import { orderTools } from "../../orders/index.ts"
 
 const [role, store, ledger, key] = process.argv.slice(2) as [string, string, string, string]
 const leaseMs = 2000

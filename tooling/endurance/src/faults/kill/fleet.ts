@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto"
 import { type JsonObject, PROTOCOL_VERSION } from "@bulkhead-mcp/core"
 import { type NodeChild, startNode } from "@bulkhead-mcp/services"
-import type { World } from "./client.ts"
+import type { World } from "../../orders/index.ts"
 
 export interface Fleet {
   /** Sends to a server that was up a moment ago. */

@@ -1,5 +1,4 @@
 // A client that never gives up: it sends the same call again until it has a final answer.
-import { randomUUID } from "node:crypto"
 import { setTimeout as sleep } from "node:timers/promises"
 import { isJsonObject, type JsonObject, Meta, PROTOCOL_VERSION, TASKS_EXTENSION } from "@bulkhead-mcp/core"
 
@@ -22,8 +21,9 @@ export interface Outcome {
   readonly resends: number
 }
 
-const PATIENCE_MS = 90_000
-const TRY_AGAIN = ["in_progress", "approval_required", "approval_spent", "timeout", "interrupted"]
+const PATIENCE_MS = 120_000
+const LONGEST_PAUSE_MS = 1000
+const TRY_AGAIN = ["in_progress", "approval_required", "approval_spent", "timeout", "interrupted", "upstream_lost"]
 
 const member = (value: unknown, key: string) => (isJsonObject(value) ? value[key] : undefined)
 const codeOf = (result: JsonObject) => member(member(result._meta, Meta.error), "code") as string | undefined
@@ -41,16 +41,13 @@ export interface World {
   send(method: string, params: JsonObject): Promise<{ result?: JsonObject; error?: JsonObject } | undefined>
   /** What a person does when a question was lost with its server: approves the request in a terminal. */
   approve(id: string): Promise<unknown>
-  /** Each resend has a key of its own, which is the same as having no guard. */
-  readonly freshKeys: boolean
 }
 
-export async function place({ send, approve, freshKeys }: World, order: Order): Promise<Outcome> {
+export async function place({ send, approve }: World, order: Order): Promise<Outcome> {
   const capabilities = { elicitation: {}, extensions: order.tasks ? { [TASKS_EXTENSION]: {} } : {} }
   const _meta = { [Meta.protocolVersion]: PROTOCOL_VERSION, [Meta.clientCapabilities]: capabilities }
   const giveUpAt = Date.now() + PATIENCE_MS
   let resends = 0
-  let key = order.name
   let round = {}
   let taskId: string | undefined
   const ended = (end: Outcome["end"], detail: unknown): Outcome => ({ order, end, detail: `${detail}`, resends })
@@ -59,7 +56,7 @@ export async function place({ send, approve, freshKeys }: World, order: Order): 
     if (!taskId)
       return send("tools/call", {
         name: order.kind,
-        arguments: { order: order.name, idempotency_key: key },
+        arguments: { order: order.name, idempotency_key: order.name },
         ...round,
         _meta,
       })
@@ -77,8 +74,7 @@ export async function place({ send, approve, freshKeys }: World, order: Order): 
       const waiting = /approvals approve (\w+)/.exec(JSON.stringify(reply?.content ?? ""))?.[1]
       if (waiting) await approve(waiting)
       resends++
-      if (freshKeys) key = randomUUID()
-      await sleep(20)
+      await sleep(Math.min(20 * resends, LONGEST_PAUSE_MS))
       continue
     }
     if (reply.resultType === "input_required") {

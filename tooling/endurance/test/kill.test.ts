@@ -1,6 +1,6 @@
 import { expect, test } from "vitest"
-import { crash } from "../src/crash.ts"
-import { tally } from "../src/tally.ts"
+import { crash } from "../src/faults/kill/index.ts"
+import { tally } from "../src/orders/tally.ts"
 
 test.each(["sqlite", "postgres"])(
   "on %s, killed servers double nothing and lose nothing",
