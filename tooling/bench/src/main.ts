@@ -1,44 +1,72 @@
-// `npm run bench [-- <suite> [<part>]] [--quick] [--json]`
-import { mkdtempSync, readdirSync, rmSync } from "node:fs"
-import { tmpdir } from "node:os"
-import { join } from "node:path"
+// `npm run bench [-- <suite> [<part>...]] [--quick] [--json] [--write] [--saved]`
+import { readdirSync, readFileSync, writeFileSync } from "node:fs"
 import { parseArgs } from "node:util"
-import type { Measurement, Suite } from "./kit/measurement.ts"
+import type { Measurement } from "./kit/measurement.ts"
+import { drawChart } from "./report/chart.ts"
+import { rewritePage } from "./report/page.ts"
+import { runSuite } from "./report/run.ts"
+import { readSaved, save } from "./report/saved.ts"
 
+const RESULTS = new URL("../results/", import.meta.url)
+const PAGE = new URL("../../../docs/performance.md", import.meta.url)
+const CHART = new URL("images/performance.svg", PAGE)
+
+function refuse(reason: string): never {
+  console.error(reason)
+  process.exit(2)
+}
+
+const flag = { type: "boolean", default: false } as const
 const { values, positionals } = parseArgs({
-  options: { json: { type: "boolean", default: false }, quick: { type: "boolean", default: false } },
+  options: { json: flag, quick: flag, write: flag, saved: flag },
   allowPositionals: true,
 })
 const [wanted, ...args] = positionals
+if (values.quick && values.write) refuse("The figures of a --quick run are too rough to --write.")
 
 const suites = readdirSync(new URL("suites", import.meta.url))
   .map((file) => ({ name: file.replace(/\.ts$/, ""), path: file.endsWith(".ts") ? file : `${file}/index.ts` }))
   .sort((a, b) => Number(b.name === "core") - Number(a.name === "core"))
 const chosen = suites.filter(({ name }) => wanted === undefined || name === wanted)
-if (chosen.length === 0) {
-  console.error(`No suite "${wanted}". There are: ${suites.map(({ name }) => name).join(", ")}.`)
-  process.exit(2)
-}
-
-const state = mkdtempSync(join(tmpdir(), "bulkhead-bench-"))
-process.env.BULKHEAD_STATE_DIR = state
-process.on("exit", () => rmSync(state, { recursive: true, force: true }))
-for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(2))
+if (chosen.length === 0) refuse(`No suite "${wanted}". There are: ${suites.map(({ name }) => name).join(", ")}.`)
 
 const show = values.json ? console.error : console.log
-const measurements: Measurement[] = []
+
+function showMeasurement({ name, ratio, target, met, detail, failed }: Measurement) {
+  const line = failed ? `ERROR ${name}` : `${met ? "met  " : "SHORT"} ${name}: ${ratio}× (target ${target}×)`
+  show(`  ${line}\n        ${detail}`)
+}
+
+const all: Measurement[] = []
 for (const { name, path } of chosen) {
   show(`\n${name}`)
-  try {
-    const suite: Suite = (await import(`./suites/${path}`)).default
-    for await (const measurement of suite({ quick: values.quick, args })) {
-      const { ratio, target, met, detail } = measurement
-      show(`  ${met ? "met  " : "SHORT"} ${measurement.name}: ${ratio}× (target ${target}×)\n        ${detail}`)
-      measurements.push(measurement)
-    }
-  } catch (error) {
-    console.error(`  The suite could not run:`, error)
-    process.exitCode = 2
+  if (values.saved) {
+    const saved = readSaved(RESULTS, name)
+    saved.forEach(showMeasurement)
+    all.push(...saved)
+    continue
   }
+  const began = performance.now()
+  const suite = new URL(`suites/${path}`, import.meta.url)
+  const measurements = await runSuite(name, suite, { quick: values.quick, args }, showMeasurement)
+  show(`  ${Math.round((performance.now() - began) / 1000)} s`)
+  if (!values.quick) save(RESULTS, name, measurements, args.length > 0)
+  all.push(...measurements)
 }
-if (values.json) console.log(JSON.stringify(measurements, null, 2))
+
+if (values.write) {
+  const saved = Object.fromEntries(suites.map(({ name }) => [name, readSaved(RESULTS, name)]))
+  writeFileSync(PAGE, rewritePage(readFileSync(PAGE, "utf8"), saved))
+  const chart = drawChart(Object.values(saved).flat())
+  if (chart) writeFileSync(CHART, chart)
+}
+if (values.json) {
+  console.log(
+    JSON.stringify(
+      all.map(({ name, ratio, target, met }) => ({ name, ratio, target, met })),
+      null,
+      2,
+    ),
+  )
+}
+if (all.some(({ failed }) => failed)) process.exitCode = 2

@@ -4,8 +4,15 @@ export interface Measurement {
   readonly ratio: number
   readonly target: number
   readonly met: boolean
+  readonly lowerIsBetter?: true
   /** The figures behind the ratio. */
   readonly detail: string
+  /** Its place in a grid of ratios. Without one it is a line of its suite's table. */
+  readonly cell?: { readonly grid: string; readonly row: string; readonly column: string }
+  /** A group of bars in the chart: calls a second by contender. */
+  readonly chart?: { readonly title: string; readonly rates: Readonly<Record<string, number>> }
+  /** It could not be measured, and `detail` says why. */
+  readonly failed?: true
 }
 
 export interface Settings {
@@ -18,19 +25,24 @@ export interface Settings {
 /** The default export of each file, or folder with an `index.ts`, in `suites/`. */
 export type Suite = (settings: Settings) => AsyncIterable<Measurement>
 
-const rounded = (ratio: number) => Number(ratio.toFixed(2))
+/** A ratio that misses is rounded away from its target, so that it never seems to meet it. */
+function judge(name: string, ratio: number, target: number, detail: string, met: boolean): Measurement {
+  if (!Number.isFinite(ratio)) return failed(name, `The ratio is ${ratio}: ${detail}`)
+  const round = met ? Math.round : ratio < target ? Math.floor : Math.ceil
+  return { name, ratio: round(Number((ratio * 100).toFixed(9))) / 100, target, met, detail }
+}
 
-export const atLeast = (name: string, ratio: number, target: number, detail: string): Measurement => ({
-  name,
-  ratio: rounded(ratio),
-  target,
-  met: ratio >= target,
-  detail,
-})
+export const atLeast = (name: string, ratio: number, target: number, detail: string): Measurement =>
+  judge(name, ratio, target, detail, ratio >= target)
 
 export const atMost = (name: string, ratio: number, target: number, detail: string): Measurement => ({
-  ...atLeast(`${name} (lower is better)`, ratio, target, detail),
-  met: ratio <= target,
+  ...judge(`${name} (lower is better)`, ratio, target, detail, ratio <= target),
+  lowerIsBetter: true,
+})
+
+export const failed = (name: string, error: unknown): Measurement => ({
+  ...atLeast(`${name} could not run`, 0, 1, error instanceof Error ? error.message : `${error}`),
+  failed: true,
 })
 
 export function median(values: readonly number[]): number {

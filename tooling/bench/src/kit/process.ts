@@ -11,6 +11,18 @@ export const LOAD_CORE = 1
 export const onCore = (core: number, command: string, args: readonly string[]): [string, string[]] =>
   process.platform === "linux" ? ["taskset", ["-c", `${core}`, command, ...args]] : [command, [...args]]
 
+/** Holds this process, and what it starts without a core of its own, to one core. */
+export function holdToCore(core: number): void {
+  if (process.platform === "linux") execFileSync("taskset", ["-acp", `${core}`, `${process.pid}`])
+}
+
+const FROM_SOURCE = process.execArgv.some((arg) => arg.includes("bulkhead-source"))
+/** The `bulkhead` command. */
+export const COMMAND = new URL(
+  `../../../../packages/cli/${FROM_SOURCE ? "src/bin.ts" : "dist/bin.js"}`,
+  import.meta.url,
+)
+
 export type Child = ChildProcessByStdio<Writable, Readable, null>
 
 export function spawnNode(file: URL, args: readonly string[] = [], core = SERVER_CORE, env = process.env): Child {
@@ -18,10 +30,16 @@ export function spawnNode(file: URL, args: readonly string[] = [], core = SERVER
   return spawn(...onCore(core, process.execPath, nodeArgs), { env, stdio: ["pipe", "pipe", "inherit"] })
 }
 
+export const residentBytes = ({ pid }: Child): number =>
+  1024 * Number(execFileSync("ps", ["-o", "rss=", "-p", `${pid}`], { encoding: "utf8" }))
+
 export interface Running extends AsyncDisposable {
   readonly url: string
   residentBytes(): number
 }
+
+// Each running server is ended at exit.
+process.setMaxListeners(100)
 
 /** Starts a server that prints its URL as its first line. */
 export async function startServer(...args: Parameters<typeof spawnNode>): Promise<Running> {
@@ -35,7 +53,7 @@ export async function startServer(...args: Parameters<typeof spawnNode>): Promis
   ])
   return {
     url,
-    residentBytes: () => 1024 * Number(execFileSync("ps", ["-o", "rss=", "-p", `${child.pid}`], { encoding: "utf8" })),
+    residentBytes: () => residentBytes(child),
     async [Symbol.asyncDispose]() {
       process.off("exit", kill)
       kill()

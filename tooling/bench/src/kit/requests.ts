@@ -13,7 +13,7 @@ const ENVELOPE = {
   [Meta.clientInfo]: { name: "bench", version: "1.0.0" },
 }
 
-type Params = { readonly name?: string; readonly _meta?: object }
+type Params = { readonly name?: string; readonly uri?: string; readonly _meta?: object }
 
 export function message(era: Era, id: number, method: string, params: object = {}): string {
   const sent = era === "modern" ? { ...params, _meta: { ...ENVELOPE, ...(params as Params)._meta } } : params
@@ -34,7 +34,7 @@ export function httpRequest(
   params: object = {},
   headers: Record<string, string> = {},
 ): HttpRequest {
-  const { name } = params as Params
+  const { uri, name = uri } = params as Params
   const mirrored = { "mcp-method": method, ...(name && { "mcp-name": name }) }
   return {
     headers: {

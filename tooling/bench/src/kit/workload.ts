@@ -20,10 +20,12 @@ export const search = async ({ query, limit = 3 }: { query: string; limit?: numb
 })
 
 /** A result as the peers want it: the data, and the same as text. */
-export async function searchResult(args: Parameters<typeof search>[0]) {
-  const structuredContent = await search(args)
-  return { content: [{ type: "text" as const, text: JSON.stringify(structuredContent) }], structuredContent }
-}
+export const asResult = <T extends object>(structuredContent: T) => ({
+  content: [{ type: "text" as const, text: JSON.stringify(structuredContent) }],
+  structuredContent,
+})
+
+export const searchResult = async (args: Parameters<typeof search>[0]) => asResult(await search(args))
 
 export const ARGUMENTS = { query: "Acme", limit: 3 }
 /** Found in every right answer to `ARGUMENTS`. */
