@@ -88,7 +88,7 @@ const button = (page, name) => page.getByRole("button", { name, exact: true })
 test("a second person with the role approves on a phone, and the caller cannot", async () => {
   const { call, removed, url } = await serveOnNetwork({ rules: [{ roles: ["admin"], secondPerson: true }] })
   const link = linkOf(await call())
-  const token = await issuer.token({ subject: "acme-admin", audience: url })
+  const token = await issuer.token({ user: "acme-admin", audience: url })
   const headers = { authorization: `Bearer ${token}`, origin: new URL(url).origin }
   const body = new URLSearchParams({ verdict: "approve" })
   expect((await fetch(link, { method: "POST", headers, body })).status).toBe(403)

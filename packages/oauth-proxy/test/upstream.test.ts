@@ -139,7 +139,7 @@ test("a user about whom the provider cannot be asked signs in again after twelve
   expect((await rig.refresh(second)).error).toBe("invalid_grant")
 })
 
-test("nor do roles outlast twelve hours where a refresh brings no ID token", async () => {
+test("roles do not outlast twelve hours where a refresh brings no ID token", async () => {
   const rig = await startRig()
   const first = await rig.tokens()
   const realFetch = globalThis.fetch

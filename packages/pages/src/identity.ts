@@ -38,26 +38,12 @@ export interface SignInOptions {
   readonly sessionMs?: number | undefined
   /** Where the ID token holds each part, by name or dotted path. The defaults are those of access tokens. */
   readonly claims?: Readonly<Partial<Record<(typeof PARTS)[number], string | undefined>>> | undefined
-  readonly subjectClaim?: string | undefined
-  readonly tenantClaim?: string | undefined
-  readonly rolesClaim?: string | undefined
   /** Changes what was read from the ID token's claims, or gives `false` to turn the person away. */
   readonly identify?: ((claims: JsonObject) => Identity | false | Promise<Identity | false>) | undefined
 }
 
-const CLAIMS = ["subjectClaim", "tenantClaim", "rolesClaim"] as const
 const PARTS = ["subject", "tenant", "roles"] as const
-const OPTIONS = [
-  "issuer",
-  "clientId",
-  "clientSecret",
-  "secretMethod",
-  "scopes",
-  "sessionMs",
-  "claims",
-  "identify",
-  ...CLAIMS,
-]
+const OPTIONS = ["issuer", "clientId", "clientSecret", "secretMethod", "scopes", "sessionMs", "claims", "identify"]
 /** The longest that browsers keep a cookie. */
 const LONGEST_SESSION_MS = 400 * 24 * 3_600_000
 
@@ -133,10 +119,7 @@ export async function personOf(
   options: SignInOptions,
   pairwiseProvider: boolean,
 ): Promise<Person | undefined> {
-  const {
-    claims: sources = { subject: options.subjectClaim, tenant: options.tenantClaim, roles: options.rolesClaim },
-    identify,
-  } = options
+  const { claims: sources = {}, identify } = options
   const changes = identify ? await identify(claims) : {}
   if (!changes) return undefined
   const subject = changes.subject ?? nameAmong(claims, [sources.subject ?? "sub"])

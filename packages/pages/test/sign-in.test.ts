@@ -53,7 +53,7 @@ test("an answer that names another issuer signs nobody in, nor does an access to
   const callback = await callbackFor(visit, `${origin}/site`, "acme-admin")
   callback.searchParams.set("iss", "http://127.0.0.1:1")
   expect((await visit(callback)).status).toBe(502)
-  const token = await issuer.token({ subject: "acme-admin", audience: `${origin}/mcp` })
+  const token = await issuer.token({ user: "acme-admin", audience: `${origin}/mcp` })
   const response = await visit(`${origin}/site`, { headers: { authorization: `Bearer ${token}` } })
   expect(response.headers.get("location")).toContain(issuer.url)
 })

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import { type Host, Unavailable } from "@bulkhead-mcp/core"
 import type { Settings } from "../options.ts"
-import type { Approvals } from "../state/approvals.ts"
+import type { Approval, Approvals } from "../state/approvals.ts"
 import type { Lease, RecordsOf } from "../state/records.ts"
 import { accountIdOf, type Identity, identityOf } from "./identity.ts"
 import { type Answer, hasEnded, reasonOf, type Tokens, type Upstream } from "./provider.ts"
@@ -78,8 +78,8 @@ export function createAccounts({ host, settings, recordsOf, approvals, upstream 
     return { identity: { ...identity, name }, tokens: answer.tokens, confirmedAt: Date.now() }
   }
 
-  async function revokeClients(id: string) {
-    for (const { clientId } of await approvals.list(id)) await approvals.revoke(id, clientId)
+  async function revokeAll(id: string, allowed: readonly Approval[]) {
+    for (const { clientId } of allowed) await approvals.revoke(id, clientId)
   }
 
   async function renew(id: string, lease: Lease<Account>, refused?: string): Promise<Account | undefined> {
@@ -90,7 +90,7 @@ export function createAccounts({ host, settings, recordsOf, approvals, upstream 
     })
     if (renewed) return lease.write(renewed).then(() => renewed)
     if (!(await lease.remove())) return accounts.get(id)
-    await revokeClients(id)
+    await revokeAll(id, await approvals.list(id))
     const { subject, tenant } = lease.value.identity
     host.emit({ type: "oauth", outcome: "ended", principal: { issuer: settings.issuer, subject, tenant, scopes: [] } })
     return undefined
@@ -125,9 +125,11 @@ export function createAccounts({ host, settings, recordsOf, approvals, upstream 
     remove: accounts.take,
 
     async signedIn(id, identity, tokens) {
+      // In this order, a sign-in in another tab is never taken for a leftover.
+      const allowed = await approvals.list(id)
       const earlier = await accounts.get(id)
       // If a failure cut the end of the last sign-in short, its refresh tokens must not come back to life.
-      if (!earlier) await revokeClients(id)
+      if (!earlier) await revokeAll(id, allowed)
       // Google gives a refresh token at the first sign-in only.
       const refresh = tokens.refresh ?? earlier?.tokens.refresh
       const account = { identity, tokens: { ...tokens, refresh }, confirmedAt: Date.now() }
