@@ -1,0 +1,190 @@
+import { approval } from "@bulkhead-mcp/approval"
+import { openInbox } from "@bulkhead-mcp/approval/inbox"
+import { TASKS_EXTENSION, Unavailable } from "@bulkhead-mcp/core"
+import { idempotency } from "@bulkhead-mcp/idempotency"
+import { openStore } from "@bulkhead-mcp/store"
+import { defineTask, tasks } from "@bulkhead-mcp/tasks"
+import * as z from "zod"
+import {
+  advance,
+  atEnd,
+  atOnce,
+  gate,
+  newStore,
+  pause,
+  start,
+  stopClock,
+  stopTime,
+  succeeded,
+  times,
+  tool,
+  until,
+  whole,
+} from "../rig.ts"
+
+const TERMINAL = { via: "terminal", name: "operator" }
+
+/** Lets stopped time pass in small steps, for code that polls, and then lets it finish. */
+async function poll(ms, release, work) {
+  let over = false
+  const end = () => (over = true)
+  work.then(end, end)
+  await pause(50)
+  for (let passed = 0; passed < ms && !over; passed += 250) await Promise.all([advance(250), pause(1)])
+  await release()
+  await until(async () => over || void (await advance(10)))
+  return work
+}
+
+async function startKeyed(run, options) {
+  const use = [idempotency({ store: newStore(), ...options })]
+  const { call } = await start({ tools: [tool(run, { risk: "write", input: z.object({}) })], use })
+  return (key = "once") => call({ idempotency_key: key })
+}
+
+const idempotencyProbes = {
+  Key: async (length) => (await startKeyed())("k".repeat(length)),
+  async "Age of a key"(ms, options) {
+    stopClock()
+    let runs = 0
+    const send = await startKeyed(() => `${++runs}`, options)
+    await send()
+    await advance(ms)
+    await send()
+    whole(runs === 1)
+  },
+  "Wait of a repeat for the first call": {
+    step: 1000,
+    async run(ms, options) {
+      stopTime()
+      const held = gate()
+      const send = await startKeyed(held.pass, options)
+      await atOnce(1, held, () => send())
+      await poll(ms, held.open, send())
+    },
+  },
+}
+
+async function startApproval(options) {
+  const store = await openStore(newStore())
+  atEnd(store.close)
+  const tools = [tool(undefined, { risk: "destructive", idempotent: true })]
+  const server = await start({ tools, use: [approval({ store, openBrowser: false, ...options })] })
+  const inbox = await openInbox(store, { keys: server.endpoint.host.keys(), server: "limits" })
+  return {
+    ...server,
+    async ask(args) {
+      const refusal = await server.call(args).catch((error) => error)
+      if (!refusal.message?.startsWith("approval_required")) throw refusal
+      return /\b[\da-f]{16}\b/.exec(refusal.message)[0]
+    },
+    approve: (id) => inbox.approve(id, TERMINAL),
+  }
+}
+
+const approvalProbes = {
+  async "Waiting requests, per principal"(count, options) {
+    const { ask } = await startApproval(options)
+    for (let index = 0; index < count; index++) await ask({ index })
+  },
+  "Age of a request, and then of its approval": {
+    step: 10,
+    says: "approval_required",
+    async run(ms, options) {
+      stopClock()
+      const { ask, approve, call } = await startApproval(options)
+      await approve(await ask())
+      await advance(ms)
+      await call()
+    },
+  },
+  "Wait of a call for a decision, within half its deadline": {
+    step: 1000,
+    async run(ms, options) {
+      stopTime()
+      const links = []
+      const { approve, call } = await startApproval({ openBrowser: (url) => links.push(url), ...options })
+      const waiting = call()
+      await until(() => links.length > 0)
+      await poll(ms, () => approve(/\b[\da-f]{16}\b/.exec(links[0])[0]), waiting)
+    },
+  },
+  async "Call shown in a host's form"(length) {
+    const { as, call } = await startApproval()
+    const host = as("acme-admin", { capabilities: { elicitation: {} } })
+    const formOf = async (size) => Object.values((await call({ text: "x".repeat(size) }, host)).inputRequests)[0]
+    await formOf(length + 1000 - (await formOf(1000)).params.message.length)
+  },
+  async "Browser windows opened in 10 s"(count) {
+    stopClock()
+    let opened = 0
+    const { ask } = await startApproval({ openBrowser: () => ++opened, waitMs: 0 })
+    for (let index = 0; index < count; index++) await ask({ index })
+    whole(opened === count)
+  },
+}
+
+async function startTasks(run, options) {
+  const work = defineTask({ name: "work", description: "Work.", risk: "read", run })
+  const { as } = await start({ tools: [work], use: [tasks({ store: newStore(), ...options })] })
+  const clientOf = (tenant = "acme") => as(tenant, { capabilities: { extensions: { [TASKS_EXTENSION]: {} } } })
+  return {
+    request: clientOf().request,
+    create: async (tenant) => succeeded(await clientOf(tenant).callTool("work")).taskId,
+    get: (taskId) => clientOf().request("tasks/get", { taskId }),
+  }
+}
+
+const running = (tenantOf) => async (count, options, limit) => {
+  const held = gate()
+  const { create } = await startTasks(held.pass, options)
+  await Promise.all(times(count, (index) => create(tenantOf(index))))
+  await until(() => held.reached >= Math.min(count, limit))
+  // Time for one too many to start.
+  if (count > limit) await pause(300)
+  whole(held.reached === count)
+}
+
+const taskProbes = {
+  async "Unfinished tasks, per tenant"(count, options) {
+    const { create } = await startTasks(() => {}, { worker: false, ...options })
+    await Promise.all(times(count, () => create()))
+  },
+  "Running tasks, per tenant": running(() => "acme"),
+  "Running tasks, per process": running((index) => `tenant-${index}`),
+  "Times that a task is given to a worker": {
+    costly: true,
+    low: 2,
+    async run(count, options) {
+      let runs = 0
+      const busy = () => (++runs < count ? Promise.reject(new Unavailable({ message: "Busy." })) : "done")
+      const { create, get } = await startTasks(busy, options)
+      const id = await create()
+      await until(async () => (await get(id)).status !== "working" || void (await pause(50)))
+      succeeded((await get(id)).result)
+    },
+  },
+  async "Age of a task"(ms, options) {
+    stopClock()
+    const { create, get } = await startTasks(() => {}, { worker: false, ...options })
+    const id = await create()
+    await advance(ms)
+    await get(id)
+  },
+  async "Tasks in a subscription"(count) {
+    const { request } = await startTasks(() => {}, { worker: false })
+    const notifications = { taskIds: times(count, (index) => `${index}`.padStart(32, "0")) }
+    const held = gate()
+    await atOnce(1, held, () => request("subscriptions/listen", { notifications }, { onNotification: held.pass }))
+  },
+  async "Status message"(length) {
+    const held = gate()
+    const message = "x".repeat(length)
+    const { create, get } = await startTasks((_args, task) => task.status(message) ?? held.pass())
+    const id = await create()
+    await until(async () => (await get(id)).statusMessage?.startsWith("x"))
+    whole((await get(id)).statusMessage === message)
+  },
+}
+
+export const probes = { idempotency: idempotencyProbes, approval: approvalProbes, tasks: taskProbes }
