@@ -18,7 +18,8 @@ const [name, ...args] = process.argv.slice(2)
 // npm runs `prepare` to build a git install. pnpm runs it too, from inside the install that it starts.
 if (name === "prepare" && process.env.npm_config_user_agent?.startsWith("pnpm")) process.exit()
 
-const toolchain = ensureToolchain()
+// The benchmarks run unbuilt and declare resources with `using`, which Node 22 cannot parse.
+const toolchain = ensureToolchain({ needs24: name === "bench" })
 const run = (...nodeArgs) => handOver(toolchain.node, [...nodeArgs, ...args], { cwd: root, env: toolchain.env })
 
 if (name === "pnpm") {

@@ -37,8 +37,8 @@ export function handOver(node, args, options = {}) {
   child.on("exit", (code) => process.exit(code ?? 1))
 }
 
-export function findNode() {
-  if (isRecentNode) return process.execPath
+export function findNode({ needs24 = false } = {}) {
+  if (needs24 ? Number.parseInt(process.versions.node, 10) >= 24 : isRecentNode) return process.execPath
   const prefix = join(toolchain, "node")
   const node = windows ? join(prefix, "node.exe") : join(prefix, "bin", "node")
   once("node", "24", node, () =>
@@ -47,7 +47,7 @@ export function findNode() {
       "micromamba",
       ["create", "--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", "nodejs=24"],
       process.env,
-      `Bulkhead needs Node 22.19 or 24+ and found ${process.versions.node}: install a newer Node, or micromamba.`,
+      `This needs Node ${needs24 ? "" : "22.19 or "}24+ and found ${process.versions.node}: install a newer Node, or micromamba.`,
     ),
   )
   return node
@@ -66,8 +66,8 @@ function fingerprint(files) {
 }
 
 /** Makes Node and pnpm available, and returns the environment that finds them. */
-export function ensureToolchain() {
-  const node = findNode()
+export function ensureToolchain(options) {
+  const node = findNode(options)
   const { packageManager } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"))
   const prefix = join(toolchain, "pnpm")
   const pnpmBin = join(prefix, "node_modules", ".bin")
