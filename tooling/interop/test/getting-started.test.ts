@@ -11,6 +11,9 @@ const page = readFileSync(join(repository, "docs/getting-started.md"), "utf8")
 const [setUp, ...blocks] = [...page.matchAll(/^```(\w+)\n(.*?)^```/gms)].map(([, kind, code]) => ({ kind, code }))
 const run = { defer: (cleanup) => onTestFinished(async () => void (await cleanup())) }
 
+// `npm test` builds first, and the bundle starts faster.
+const BULKHEAD = join(repository, "packages/cli", process.env.BULKHEAD_BUILT ? "dist/bin.js" : "src/bin.ts")
+
 function openProject() {
   const folder = mkdtempSync(join(tmpdir(), "bulkhead-started-"))
   run.defer(() => rmSync(folder, { recursive: true }))
@@ -23,7 +26,7 @@ function openProject() {
   const withPorts = (text) => text.replace(/(?<=127\.0\.0\.1:)300\d/g, (port) => ports.get(port))
   const inShell = (line) =>
     `cd "${folder}" && exec ${withPorts(line)}`
-      .replace("npx bulkhead", `node "${join(repository, "packages/cli/src/bin.ts")}"`)
+      .replace("npx bulkhead", `node "${BULKHEAD}"`)
       .replace("npx @modelcontextprotocol/inspector", `"${INSPECTOR}"`)
       .replace("exec node", `exec "${process.execPath}"`)
 
