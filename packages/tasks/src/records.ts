@@ -1,6 +1,7 @@
 // The table of tasks as their owners see it. A worker's fenced writes are in claims.ts.
 import { randomBytes } from "node:crypto"
 import {
+  cut,
   defineHandle,
   digest,
   type InputRequest,
@@ -71,7 +72,7 @@ export const hasEnded = ({ status }: { readonly status: Status }): boolean =>
 
 /** As JSON, because PostgreSQL's text cannot hold every character. */
 export const storedMessage = (message: string | undefined): string | null =>
-  message === undefined ? null : JSON.stringify(message.slice(0, LONGEST_MESSAGE))
+  message === undefined ? null : JSON.stringify(cut(message, LONGEST_MESSAGE))
 
 export type Records = Effect.Success<ReturnType<typeof openRecords>>
 

@@ -16,12 +16,15 @@ import {
 import { redact, redactFor } from "@bulkhead-mcp/redaction"
 import { flat } from "../format.ts"
 import { clip } from "./clip.ts"
-import { boundedMember, membersOf, safeJson } from "./encode.ts"
+import { boundedMember, cutAndMark, membersOf, safeJson } from "./encode.ts"
 
 const TRACEPARENT = /^[\da-f]{2}-[\da-f]{32}-[\da-f]{16}-/
 
 /** The most that is redacted of one text or one call's arguments, unless the limit on arguments is higher. */
 const READ_LENGTH = 2 ** 16
+
+/** No URI that a server takes is longer. */
+const LONGEST_TARGET = 8192
 
 const member = (name: string, value: string | undefined) => (value === undefined ? "" : `,"${name}":${safeJson(value)}`)
 
@@ -86,7 +89,8 @@ export function createDescriber(host: Host, limit: number): Describer {
     const fullLength = clipped === value ? undefined : JSON.stringify(value).length
     return boundedMember(name, redactFor(host, clipped, schema), limit, fullLength)
   }
-  const targetMember = (target: string | undefined) => member("target", target && clean(target).slice(0, 2048))
+  const targetMember = (target: string | undefined) =>
+    member("target", target && cutAndMark(clean(target), LONGEST_TARGET))
 
   function what({ entry, method, params }: Call): string {
     if (entry && entry.kind !== "template") return namedEntry(entry)

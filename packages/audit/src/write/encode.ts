@@ -1,3 +1,4 @@
+import { cut } from "@bulkhead-mcp/core"
 import { revealHidden } from "@bulkhead-mcp/redaction"
 import type { AuditEntry } from "../format.ts"
 
@@ -9,9 +10,11 @@ export const membersOf = (entry: Partial<AuditEntry>): string => safeJson(entry)
 
 export const KEPT_ITEMS = 50
 
+export const cutAndMark = (text: string, longest: number): string =>
+  text.length > longest ? `${cut(text, longest)}… (${text.length} characters)` : text
+
 const shortening = (longest: number) => (_key: string, value: unknown) => {
-  if (typeof value === "string" && value.length > longest)
-    return `${value.slice(0, longest)}… (${value.length} characters)`
+  if (typeof value === "string") return cutAndMark(value, longest)
   return Array.isArray(value) && value.length > KEPT_ITEMS
     ? [...value.slice(0, KEPT_ITEMS), `… (${value.length} items)`]
     : value
@@ -34,6 +37,6 @@ export function boundedMember(
   for (const share of [8, 128]) {
     if (short.length > limit) short = revealHidden(JSON.stringify(value, shortening(Math.ceil(limit / share))))
   }
-  if (short.length > limit) short = safeJson({ start: short.slice(0, limit / 2) })
+  if (short.length > limit) short = safeJson({ start: cut(short, limit / 2) })
   return `,"${name}":${short},"${name}Length":${fullLength ?? json.length}`
 }

@@ -51,8 +51,8 @@ export interface Drill {
 }
 
 const CALLERS = 200
-/** While this many orders wait, no new ones come. */
-const MOST_WAITING = 300
+/** While the orders of this many seconds wait, no new ones come. */
+const BACKLOG_SECONDS = 10
 const RECOVERY_SECONDS = 60
 const PROBE_PAUSE_MS = 50
 
@@ -64,6 +64,21 @@ export const probe = (replica: Client, token: string, order = `probe-${randomUUI
 
 export const countOf = async (outcomes: readonly Promise<boolean>[]): Promise<number> =>
   (await Promise.all(outcomes)).filter(Boolean).length
+
+/** Tries until it works, or the time for a recovery is over. */
+export async function eventually(works: () => Promise<boolean>): Promise<boolean> {
+  const began = performance.now()
+  while (!(await works())) {
+    if (secondsSince(began) > RECOVERY_SECONDS) return false
+    await sleep(PROBE_PAUSE_MS)
+  }
+  return true
+}
+
+const writes = async ({ token }: Stack, replica: Client) => probe(replica, await token(randomUUID()))
+
+const allWrite = (stack: Stack, replicas: readonly Client[]) =>
+  countOf(replicas.map((replica) => eventually(() => writes(stack, replica))))
 
 async function startLoad(stack: Stack, { perSecond }: Plan, kinds: readonly Order["kind"][]) {
   const books = await openBooks(stack)
@@ -78,7 +93,7 @@ async function startLoad(stack: Stack, { perSecond }: Plan, kinds: readonly Orde
     if (served) answered.push(query)
   }
   async function order(turn: number, token: string) {
-    if (open.size >= MOST_WAITING) return
+    if (open.size >= 0.3 * perSecond * BACKLOG_SECONDS) return
     const placed = books.order(kinds[turn % kinds.length] as Order["kind"], token, turn % 3 === 0)
     open.add(placed)
     const outcome = await placed
@@ -105,11 +120,10 @@ async function startLoad(stack: Stack, { perSecond }: Plan, kinds: readonly Orde
 type Load = Awaited<ReturnType<typeof startLoad>>
 
 async function stage(stack: Stack, replicas: readonly Client[], load: Load, fault: Fault, { faultMs }: Plan) {
-  const writes = async (replica: Client) => probe(replica, await stack.token(randomUUID()))
   await fault.begin()
   const before = { ...load.reads }
   await sleep(faultMs / 2)
-  const [writing] = await Promise.all([countOf(replicas.map(writes)), sleep(faultMs / 2)])
+  const [writing] = await Promise.all([countOf(replicas.map((replica) => writes(stack, replica))), sleep(faultMs / 2)])
   const checked = (await fault.during?.(replicas)) ?? []
   const reads = { served: load.reads.served - before.served, refused: load.reads.refused - before.refused }
 
@@ -117,11 +131,8 @@ async function stage(stack: Stack, replicas: readonly Client[], load: Load, faul
   const ended = performance.now()
   const waiting = [...load.open]
   const drained = Promise.all(waiting).then(() => secondsSince(ended))
-  async function recovers(replica: Client) {
-    while (secondsSince(ended) <= RECOVERY_SECONDS && !(await writes(replica))) await sleep(PROBE_PAUSE_MS)
-    return secondsSince(ended)
-  }
-  const seconds = Math.max(...(await Promise.all(replicas.map(recovers))))
+  await allWrite(stack, replicas)
+  const seconds = secondsSince(ended)
   const criteria = [
     { name: "replicas that it did not stop from writing", value: writing, most: 0 },
     ...checked,
@@ -139,12 +150,23 @@ async function stage(stack: Stack, replicas: readonly Client[], load: Load, faul
   }
 }
 
+/** How often the replicas logged each message. */
+function logsOf({ replicas }: Stack) {
+  const lines = replicas.flatMap((replica) => replica.stderr().split("\n"))
+  const messages = lines.flatMap((line) => /"message":"([^"]*)"/.exec(line)?.[1] ?? [])
+  return Object.fromEntries(
+    [...Map.groupBy(messages, String)].map(([message, { length }]) => [message, { times: length }]),
+  )
+}
+
 /** Closes the stack when it is done. */
 export async function drill(stack: Stack, plan: Plan, given: Drill): Promise<Report> {
   const { faults, kinds = [...WRITES, "task"], audit = { sink: storeSink(stack.store) }, losesAnswers } = given
   const replicas = stack.replicas.map(({ line }) => createClient(line))
   for (const replica of replicas) stack.onClose(replica.close)
   try {
+    if ((await allWrite(stack, replicas)) < replicas.length)
+      throw new Error("A replica takes no write before any fault.")
     const load = await startLoad(stack, plan, kinds)
     const rows: Record<string, object> = {}
     const criteria: Criterion[] = []
@@ -168,7 +190,7 @@ export async function drill(stack: Stack, plan: Plan, given: Drill): Promise<Rep
       method:
         `${acts} acts, ${plan.perSecond} a second, on ${plan.replicas} replicas, left ${records} audit records. ` +
         `Each fault lasts ${plan.faultMs / 1000} s, and recovery is timed from its end.`,
-      tables: { Faults: rows, Orders: balance.counts },
+      tables: { Faults: rows, Orders: balance.counts, Logs: logsOf(stack) },
       notes: balance.faults.slice(0, 10),
       criteria: [
         ...criteria,

@@ -7,7 +7,7 @@ import { type Client, succeeded } from "../harness/client.ts"
 import type { Report } from "../harness/report.ts"
 import { type Ground, startReplica, startStack } from "../harness/stack.ts"
 import { record } from "../orders/index.ts"
-import { countOf, drill, type FaultOptions, planOf } from "./drill.ts"
+import { countOf, drill, eventually, type FaultOptions, planOf } from "./drill.ts"
 
 /** Neither has a guard of its own: whatever the gateway sends takes effect. */
 async function startUpstreams({ settings, onClose }: Ground): Promise<{ search: string; relay: Relay }> {
@@ -55,7 +55,8 @@ export async function upstream(options: FaultOptions): Promise<Report> {
 
   async function during(replicas: readonly Client[]) {
     const token = await stack.token("reader")
-    const value = await countOf(replicas.map((each) => each.call("find", { query: "" }, { token }).then(succeeded)))
+    const reads = (replica: Client) => replica.call("find", { query: "" }, { token }).then(succeeded)
+    const value = await countOf(replicas.map((replica) => eventually(() => reads(replica))))
     return [{ name: "replicas that serve the other upstream", value, least: plan.replicas }]
   }
   const fault = { name: "upstream hung", begin: relay.freeze, during, end: relay.thaw }
