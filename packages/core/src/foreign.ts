@@ -1,4 +1,5 @@
 // What backends share when they serve definitions that someone else wrote.
+export { foreignParser, withoutExpressions } from "./foreign/arguments.ts"
 export { type Cataloguer, createCataloguer, type ForeignPolicyOptions, trustAnnotations } from "./foreign/catalog.ts"
 export * from "./foreign/handshake.ts"
 export { type Connect, describeFailure, type Instance } from "./foreign/instance.ts"

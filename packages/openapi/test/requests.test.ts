@@ -178,6 +178,7 @@ describe("bodies", () => {
     expect(form.get("file")).toMatchObject({ name: 'a"\r\nb.png', type: "image/png" })
     expect([...(await form.get("file").bytes())]).toEqual([0, 255, 10])
     await expect(send({ file: { content: "not base64!", encoding: "base64" } })).rejects.toThrow("is not base64")
+    await expect(send({ file: { content: "", contentType: "a/b; c" } })).rejects.toThrow("must be like image/png")
   })
 
   test.each([
@@ -189,6 +190,16 @@ describe("bodies", () => {
     const { send } = await serve(one("POST /x", bodyOf(schema, type)))
     expect(await send({ body })).toMatchObject({ body: sent, headers: { "content-type": type } })
   })
+})
+
+test("a document's pattern is left to the API, and a key that differs only in case is refused", async () => {
+  const name = { type: "string", pattern: "^(\\w+\\s?)*$" }
+  const { send } = await serve(
+    one("POST /x", bodyOf({ type: "object", properties: { owner: { properties: { name } } } })),
+  )
+  const owner = { name: `${"a".repeat(50)}!` }
+  expect(JSON.parse((await send({ owner })).body)).toEqual({ owner })
+  await expect(send({ owner: { ...owner, NAME: "other" } })).rejects.toThrow("letter case")
 })
 
 test("the trace context is passed on, and nothing else of _meta", async () => {

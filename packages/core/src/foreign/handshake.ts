@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises"
-import { type CallError, excerpt } from "../errors.ts"
+import { type CallError, cut, excerpt } from "../errors.ts"
 import { isJsonObject, type JsonObject } from "../seam/json.ts"
 import { type Implementation, LEGACY_VERSIONS, Meta, PROTOCOL_VERSION, type ServerCapabilities } from "../seam/wire.ts"
 import type { OpenLink } from "./link.ts"
@@ -32,7 +32,7 @@ function greeting(protocolVersion: string, { capabilities, instructions }: JsonO
   return {
     protocolVersion,
     capabilities: isJsonObject(capabilities) ? capabilities : {},
-    instructions: typeof instructions === "string" ? instructions.slice(0, LONGEST_INSTRUCTIONS) : undefined,
+    instructions: typeof instructions === "string" ? cut(instructions, LONGEST_INSTRUCTIONS) : undefined,
     info: typeof name === "string" ? { name: excerpt(name), version: excerpt(String(version)) } : undefined,
   }
 }

@@ -30,6 +30,7 @@ export function indexPatterns<Item>(items: readonly Item[], patternOf: (item: It
   }
 
   return (...names) => {
+    if (items.length === 0) return []
     const found = new Set<Filed<Item>>()
     for (const name of names) {
       const shelves = [byName.get(name)]

@@ -70,6 +70,7 @@ export function compileRules(rules: PolicyRules = {}, what: string, toPattern = 
       return { policy, visibility: isHidden ? "hidden" : undefined }
     },
     unused(names) {
+      if (compiled.length === 0) return []
       const used = new Set(names.flatMap((name) => matching(name)))
       return compiled.filter((each) => !used.has(each)).map(({ key }) => key)
     },

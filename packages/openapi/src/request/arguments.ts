@@ -1,5 +1,5 @@
 import { type Entry, isJsonObject } from "@bulkhead-mcp/core"
-import { parserFor } from "@bulkhead-mcp/core/json-schema"
+import { foreignParser } from "@bulkhead-mcp/core/foreign"
 import * as Effect from "effect/Effect"
 import type { Plan } from "../tools/plan.ts"
 import { invalid } from "./styles.ts"
@@ -19,8 +19,8 @@ function findRounded(value: unknown): string[] | undefined {
 }
 
 /** Checks arguments against the tool's schema. A rounded id would name another record, so it must come as text. */
-export function compileParser({ inputSchema, parameters }: Plan): NonNullable<Entry["parse"]> {
-  const parse = parserFor(inputSchema)
+export function compileParser(name: string, { inputSchema, parameters }: Plan): NonNullable<Entry["parse"]> {
+  const parse = foreignParser(name, inputSchema)
   const integers = parameters.flatMap(({ argument, schema }) => (schema.type === "integer" && argument) || [])
 
   return (args) => {
@@ -29,8 +29,8 @@ export function compileParser({ inputSchema, parameters }: Plan): NonNullable<En
       const advice = integers.includes(rounded) ? "; send its digits as a string" : ""
       return Effect.fail(invalid(rounded, `is too large to be exact as a JSON number${advice}`))
     }
-    const long = integers.filter((name) => typeof args[name] === "string" && LONG_DIGITS.test(args[name]))
+    const long = integers.filter((key) => typeof args[key] === "string" && LONG_DIGITS.test(args[key]))
     if (long.length === 0) return parse(args)
-    return Effect.as(parse({ ...args, ...Object.fromEntries(long.map((name) => [name, Number(args[name])])) }), args)
+    return Effect.as(parse({ ...args, ...Object.fromEntries(long.map((key) => [key, Number(args[key])])) }), args)
   }
 }

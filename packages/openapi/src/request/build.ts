@@ -5,6 +5,7 @@ import type { Body } from "../tools/body.ts"
 import type { Parameter } from "../tools/parameters.ts"
 import type { Plan } from "../tools/plan.ts"
 import { setsProperty } from "../tools/reshape.ts"
+import { placeOf } from "../tools/security.ts"
 import type { Presented } from "./credentials.ts"
 import { encodeBody } from "./encode-body.ts"
 import { compilePath, fill } from "./path.ts"
@@ -91,7 +92,12 @@ export function compileRequest(plan: Plan, { operations, headers: constant, allo
   const writePath = compilePath(operation, operations, allowEncodedSlashes)
   // Some documents put a constant query in the path's key.
   const [, ownQuery] = operation.path.split("?")
-  const places = [...plan.places, ...[...new URLSearchParams(ownQuery).keys()].map((name) => `query ${name}`)]
+  // No key inside another argument may take one of these.
+  const places = [
+    ...plan.places,
+    ...plan.credentials.map((each) => placeOf(each.in, each.name)),
+    ...[...new URLSearchParams(ownQuery).keys()].map((name) => placeOf("query", name)),
+  ]
   const taken = new Set(places.map((place) => place.replace(/ (.*)/s, (_, name) => ` ${foldName(name)}`)))
 
   function named(value: unknown, parameter: Parameter): Pair[] {

@@ -31,8 +31,9 @@ interface File {
 const OCTETS = "application/octet-stream"
 
 function bytesOf(file: unknown, field: string): Buffer {
-  const { content, encoding } = file as File
+  const { content, encoding, contentType = OCTETS } = file as File
   if (typeof content !== "string") throw invalid(field, "must be a file: { content, encoding, filename }")
+  if (!/^[\w.+-]+\/[\w.+-]+$/.test(contentType)) throw invalid(`${field}.contentType`, "must be like image/png")
   if (encoding !== "base64") return Buffer.from(content)
   // Node skips what is not base64, which would upload a damaged file.
   if (!/^[\w+/\s-]*(?:=\s*){0,2}$/.test(content)) throw invalid(`${field}.content`, "is not base64")

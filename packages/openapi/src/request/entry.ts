@@ -1,6 +1,7 @@
 import {
   type Call,
   type CallError,
+  cut,
   isCallError,
   sendOutbound,
   type ToolEntry,
@@ -31,7 +32,7 @@ const SECRET_HEADER = /auth|key|token|secret|cookie/
 const LONGEST_PREVIEW = 2000
 
 function preview({ method, path, body }: Request): ToolResult {
-  const shown = typeof body === "string" ? body.slice(0, LONGEST_PREVIEW).toWellFormed() : ""
+  const shown = typeof body === "string" ? cut(body, LONGEST_PREVIEW) : ""
   const rest = body && body.length > shown.length ? `${shown && "… "}(${Buffer.byteLength(body)} bytes)` : ""
   return { content: [{ type: "text", text: `Would send ${method} ${path}${body ? `\n${shown}${rest}` : ""}` }] }
 }
@@ -101,7 +102,7 @@ export function toEntry(api: Api, tool: CompiledTool, base: BaseUrl): ToolEntry 
     visibility,
     previews: policy.risk !== "read",
     parse(args) {
-      parse ??= compileParser(plan)
+      parse ??= compileParser(definition.name, plan)
       return parse(args)
     },
     run(call) {

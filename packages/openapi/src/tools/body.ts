@@ -6,7 +6,7 @@ import { isHeaderValue } from "../options.ts"
 import type { Context } from "./context.ts"
 import { mapProperties, omitProperty } from "./reshape.ts"
 import type { Credential } from "./security.ts"
-import type { Adjustments } from "./selection.ts"
+import { type Adjustments, NO_ADJUSTMENTS } from "./selection.ts"
 
 /** In the order of preference. */
 const KINDS = ["json", "form", "multipart", "text", "binary"] as const
@@ -43,6 +43,7 @@ const FILE = {
 }
 
 export function kindOf(mediaType: string): MediaKind {
+  if (mediaType === "application/json") return "json"
   const essence = (mediaType.split(";", 1)[0] as string).trim().toLowerCase()
   if (/[/+]json$/.test(essence)) return "json"
   if (essence === "application/x-www-form-urlencoded") return "form"
@@ -106,7 +107,8 @@ export function bodyOf(context: Context, operation: Operation, adjustments: Adju
   }
 
   const hidden: string[][] = []
-  if (kind !== "binary" && kind !== "text") {
+  const mayChange = kind === "multipart" || adjustments !== NO_ADJUSTMENTS || security.hasNamedCredentials
+  if (mayChange && kind !== "binary" && kind !== "text") {
     schema = mapProperties(schemas, schema, (name, property) => {
       adjustments.found(name)
       const value = own(adjustments.fixed, name)

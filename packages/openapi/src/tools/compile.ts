@@ -89,9 +89,13 @@ export function compile({ root }: Document, options: OpenApiOptions): Compiled {
       const spelling = adjustments.name ?? operation.id
       const alias =
         spelling !== undefined && spelling !== name && portableName(spelling) === name ? spelling : undefined
-      const names = [...namesOf(operation), name, alias ?? name]
-      const { policy, visibility } = rules.apply(policyOf(operation.method, backend), ...names)
-      allNames.push(name, alias ?? name)
+      const ownNames = adjustments.name === undefined ? [] : [name, adjustments.name]
+      const { policy, visibility } = rules.apply(
+        policyOf(operation.method, backend),
+        ...namesOf(operation),
+        ...ownNames,
+      )
+      allNames.push(...ownNames)
       tools.push({ policy, visibility, alias, plan, definition: describe(name, plan, adjustments, policy) })
     } catch (error) {
       if (!(error instanceof DocumentError)) throw error

@@ -47,8 +47,9 @@ const isShort = (value: unknown) => typeof value !== "object" && `${value}`.leng
 
 /** Copies one plain keyword in its 2020-12 form. */
 export function copyKeyword(key: string, value: unknown, into: Node): void {
-  if (KEPT.get(key)?.(value)) into[key] = value
-  else if (isQuotedNumber(value) && KEPT.get(key)?.(Number(value))) into[key] = Number(value)
+  const fits = KEPT.get(key)
+  if (fits?.(value)) into[key] = value
+  else if (fits && isQuotedNumber(value) && fits(Number(value))) into[key] = Number(value)
   else if (key === "type") {
     if (TYPES.has(value as string)) into.type = value
     else if (value === "file") Object.assign(into, { type: "string", format: "binary" })

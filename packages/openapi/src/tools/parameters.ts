@@ -23,7 +23,7 @@ export interface Parameters {
   readonly sent: readonly Parameter[]
   readonly credentials: readonly (readonly [Credential, required: boolean])[]
   /** Every place that the document declares, hidden ones too. */
-  readonly places: ReadonlySet<string>
+  readonly places: readonly string[]
 }
 
 const DEFAULT_STYLES = new Map([
@@ -61,7 +61,8 @@ export function styleOf(name: string, node: Node, fallback: string): Style {
   }
 }
 
-function declaredParameters(root: Node, { item, node, path }: Operation): Node[] {
+/** By `placeOf`. */
+function declaredParameters(root: Node, { item, node, path }: Operation): Map<string, Node> {
   const inPath: string[] = path.match(/(?<=\{)[^{}]*(?=\})/g) ?? []
   const byPlace = new Map<string, Node>()
   // A variable that the document forgot to declare is still needed.
@@ -79,19 +80,18 @@ function declaredParameters(root: Node, { item, node, path }: Operation): Node[]
     }
     if (location !== "path" || inPath.includes(name)) byPlace.set(placeOf(location as string, name), parameter)
   }
-  return [...byPlace.values()]
+  return byPlace
 }
 
 export function parametersOf(context: Context, operation: Operation, adjustments: Adjustments): Parameters {
   const { root, schemas, security, headers } = context
   const sent: Parameter[] = []
   const credentials: [Credential, boolean][] = []
-  const places = new Set<string>()
-  for (const node of declaredParameters(root, operation)) {
+  const declared = declaredParameters(root, operation)
+  for (const node of declared.values()) {
     const name = node.name as string
     const location = node.in as Location
     const required = location === "path" || node.required === true
-    places.add(placeOf(location, name))
     adjustments.found(name)
     if (location === "header" && (OWN_HEADERS.test(name) || Object.hasOwn(headers, name.toLowerCase()))) continue
 
@@ -110,5 +110,5 @@ export function parametersOf(context: Context, operation: Operation, adjustments
       sent.push(Object.assign(style, { in: location, required, schema: described, fixed, argument: undefined }))
     }
   }
-  return { sent, credentials, places }
+  return { sent, credentials, places: [...declared.keys()] }
 }

@@ -6,7 +6,7 @@ import { type Body, bodyOf, kindOf } from "./body.ts"
 import type { Context } from "./context.ts"
 import { type Parameter, parametersOf } from "./parameters.ts"
 import { type Fields, fieldsOf } from "./reshape.ts"
-import { type Credential, placeOf } from "./security.ts"
+import type { Credential } from "./security.ts"
 import type { Adjustments } from "./selection.ts"
 
 /** How a tool's arguments become a request. */
@@ -18,8 +18,8 @@ export interface Plan {
   /** The body's fields, where they are arguments beside the parameters. Otherwise the argument `body` holds it. */
   readonly bodyFields: readonly string[] | undefined
   readonly credentials: readonly Credential[]
-  /** The places that belong to a parameter or a credential, so that no key inside another argument can take one. */
-  readonly places: ReadonlySet<string>
+  /** Every place that the document declares for a parameter, hidden ones too. */
+  readonly places: readonly string[]
   readonly hideInResult: readonly string[]
 }
 
@@ -28,18 +28,22 @@ const PORTABLE_KEY = /^[\w.-]{1,64}$/
 /** Guards take their own arguments out of a call, so an API's own of the same name would never arrive. */
 const RESERVED = new Set(["dry_run", "idempotency_key", "__proto__"])
 
+const isPortable = ({ name }: Parameter) => PORTABLE_KEY.test(name)
+const portableKey = (name: string) =>
+  name
+    .replace(/[^\w.-]+/g, "_")
+    .replace(/^_|_$/g, "")
+    .slice(0, 64)
+
 function nameArguments(parameters: readonly Parameter[], hasBody: boolean): Set<string> {
   const taken = new Set(hasBody ? ["body"] : [])
   const open = parameters.filter(({ fixed }) => fixed === undefined)
-  const isPortable = ({ name }: Parameter) => PORTABLE_KEY.test(name)
-  for (const parameter of [...open.filter(isPortable), ...open.filter((each) => !isPortable(each))]) {
-    const { name } = parameter
-    const stem = isPortable(parameter)
-      ? name
-      : name
-          .replace(/[^\w.-]+/g, "_")
-          .replace(/^_|_$/g, "")
-          .slice(0, 64)
+  // Names that can stay as they are come first.
+  const ordered = open.every(isPortable)
+    ? open
+    : [...open.filter(isPortable), ...open.filter((each) => !isPortable(each))]
+  for (const parameter of ordered) {
+    const stem = isPortable(parameter) ? parameter.name : portableKey(parameter.name)
     let argument = stem
     for (let attempt = 1; argument === "" || taken.has(argument) || RESERVED.has(argument); attempt++) {
       argument = `${parameter.in}_${stem.slice(0, 50)}${attempt > 1 ? `_${attempt}` : ""}`
@@ -98,7 +102,7 @@ export function planOf(context: Context, operation: Operation, adjustments: Adju
     body,
     bodyFields: fields && Object.keys(fields.properties),
     credentials,
-    places: new Set([...parameters.places, ...credentials.map((each) => placeOf(each.in, each.name))]),
+    places: parameters.places,
     hideInResult: adjustments.hideInResult ?? [],
   }
 }

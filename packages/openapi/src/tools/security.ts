@@ -77,6 +77,7 @@ export function compileSecurity(root: Node, { credential, credentials = {} }: Op
   return {
     /** The names in `credentials` that no scheme or field has claimed so far. */
     unused: unused as ReadonlySet<string>,
+    hasNamedCredentials: Object.keys(credentials).length > 0,
     configured,
 
     /** A parameter as the credential that it really is, if it is one. */

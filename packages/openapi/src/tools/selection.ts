@@ -37,7 +37,7 @@ export interface Adjustments extends Override {
   found(field: string): void
 }
 
-const NO_ADJUSTMENTS: Adjustments = { found() {} }
+export const NO_ADJUSTMENTS: Adjustments = { found() {} }
 
 export function compileOverrides(overrides: Readonly<Record<string, Override>> = {}) {
   const rules = Object.entries(overrides).map(([key, override]) => {
@@ -51,8 +51,8 @@ export function compileOverrides(overrides: Readonly<Record<string, Override>> =
   return {
     /** The more precise key wins. Lists and maps add up. */
     of(operation: Operation): Adjustments {
-      if (rules.length === 0) return NO_ADJUSTMENTS
       const applying = matching(operation)
+      if (applying.length === 0) return NO_ADJUSTMENTS
       let merged: Override = {}
       for (const rule of applying) {
         const { describe, fixed, hide = [], hideInResult = [], ...plain } = rule.override

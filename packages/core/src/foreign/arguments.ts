@@ -1,0 +1,48 @@
+// Checks arguments against a schema that someone else wrote.
+import * as Effect from "effect/Effect"
+import { invalidArguments } from "../define/arguments.ts"
+import { mapSchema } from "../define/schema.ts"
+import { Refused } from "../errors.ts"
+import { parserFor } from "../json-schema.ts"
+import type { Entry } from "../seam/catalog.ts"
+import type { JsonObject } from "../seam/json.ts"
+import { lookalikeFinder } from "./lookalikes.ts"
+
+/**
+ * A stranger's regular expression can stall this process, and formats differ between validators, so both are left to
+ * the server. Keywords under which a looser part would make the whole stricter go too.
+ */
+export function withoutExpressions(schema: JsonObject): JsonObject {
+  if (!/"(?:pattern|patternProperties|format)":/.test(JSON.stringify(schema))) return schema
+  return mapSchema(schema, (node) => {
+    const { pattern, format, patternProperties, propertyNames, oneOf, not, if: _, maxContains, ...kept } = node
+    const { then: _then, else: _else, unevaluatedProperties, dependencies, additionalItems, ...rest } = kept
+    return {
+      ...rest,
+      ...(Array.isArray(rest.items) && { items: undefined }),
+      ...(patternProperties !== undefined && { additionalProperties: undefined }),
+      ...(oneOf !== undefined && { allOf: [...(Array.isArray(rest.allOf) ? rest.allOf : []), { anyOf: oneOf }] }),
+    }
+  })
+}
+
+/** Rules over arguments and approvals must see values of the declared types, whatever the server would coerce. */
+export function foreignParser(name: string, inputSchema: JsonObject): NonNullable<Entry["parse"]> {
+  let parse: Entry["parse"]
+  let findLookalike: ReturnType<typeof lookalikeFinder> | undefined
+  return (args) => {
+    findLookalike ??= lookalikeFinder(inputSchema)
+    const path = findLookalike(args)
+    if (path)
+      return Effect.fail(invalidArguments([{ path, message: "differs from a declared key only in letter case" }]))
+    try {
+      parse ??= parserFor(withoutExpressions(inputSchema))
+      return parse(args)
+    } catch (error) {
+      const message = `The input schema of "${name}" cannot be used. ${(error as Error).message}`
+      const refusal = Effect.fail(new Refused({ code: "invalid_schema", message }))
+      if (!(error instanceof RangeError)) parse = () => refusal
+      return refusal
+    }
+  }
+}
