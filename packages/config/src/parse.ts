@@ -23,6 +23,8 @@ const BEGINS_AS_JSON = /^\s*(?:\{|\/\/|\/\*)/
 /** Far above what files do with anchors, and far below what would exhaust memory. */
 const MAX_ALIASES = 100_000
 
+/** The parser takes about a kilobyte for each. */
+const MAX_YAML_ITEMS = 1_000_000
 /** Aliases may repeat more than the text holds, up to this. */
 const MAX_REPEATED_LENGTH = 64 * 2 ** 20
 
@@ -68,7 +70,19 @@ function parseJson(text: string, fail: Fail): Tree {
   return { value: root && json.getNodeValue(root), offsetOf }
 }
 
+type Anchored = NonNullable<ReturnType<yaml.Alias["resolve"]>>
+
+/** By itself the library searches the whole document for each alias. */
+function pointAt(alias: yaml.Alias, target: Anchored) {
+  const resolve = alias.resolve.bind(alias)
+  alias.resolve = (document, context) =>
+    context ? resolve(document, { ...context, aliasResolveCache: [target] }) : target
+}
+
 function parseYaml(text: string, fail: Fail): Tree {
+  if (text.split(/[\n,]/, MAX_YAML_ITEMS + 1).length > MAX_YAML_ITEMS) {
+    throw new Error("It has more than a million lines and commas. Give it as JSON")
+  }
   // The library's own check for repeated keys takes quadratic time.
   const document = yaml.parseDocument(text, { merge: true, uniqueKeys: false, prettyErrors: false })
   // An unknown tag, as in `!secret token`, would be read as the text behind it.
@@ -78,12 +92,12 @@ function parseYaml(text: string, fail: Fail): Tree {
     const isStar = /^\s*\*/.test(text.slice(text.lastIndexOf("\n", offset) + 1))
     fail(offset, error.message.replace(/: .*/s, "") + (isStar ? '. Put quotes around "*"' : ""))
   }
-  const anchors = new Set<string | undefined>()
+  const anchors = new Map<string | undefined, Anchored>()
   yaml.visit(document, (_, node) => {
-    if (yaml.isAlias(node) && !anchors.has(node.source)) {
-      fail(node.range?.[0] ?? 0, "No anchor has this name. A text that starts with * needs quotes")
-    }
-    if (yaml.isNode(node) && "anchor" in node) anchors.add(node.anchor)
+    if (yaml.isAlias(node)) {
+      const unknown = "No anchor has this name. A text that starts with * needs quotes"
+      pointAt(node, anchors.get(node.source) ?? fail(node.range?.[0] ?? 0, unknown))
+    } else if (yaml.isScalar(node) || yaml.isCollection(node)) anchors.set(node.anchor, node)
     if (!yaml.isMap(node)) return
     const keys = node.items.flatMap(({ key }) => (yaml.isScalar(key) && key.source !== "<<" ? key : []))
     refuseRepeats(

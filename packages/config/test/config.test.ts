@@ -21,6 +21,10 @@ test("a default stands in for an empty variable, and $${ is text", () => {
   expect(parse("- ${A:-none}\n- $${A}", { A: "" }).value).toEqual(["none", "${A}"])
 })
 
+test("every rule of a large file may be an alias", () => {
+  expect(parse(`a: &a [1]\nb: [${"*a,".repeat(30_000)}]`).value.b).toEqual(Array(30_000).fill([1]))
+})
+
 test("a place is that of the deepest part that is written", () => {
   const places = (text) => [["crm", "ports", 1], ["crm", "token", "more"], ["other"]].map(parse(text).placeOf)
   expect(places(YAML)).toEqual(["f:3:14", "f:2:3", "f:1:1"])
@@ -36,6 +40,13 @@ test.each([
   ["a:\n  *: 1", "quotes"],
   ["a: &a [*a]", "refers to itself"],
   [`a: &a ${"x".repeat(100_000)}\nb: [${Array(3000).fill("*a")}]`, "aliases repeat too much"],
+  [`[${"1,".repeat(1_000_000)}]`, "more than a million lines and commas"],
+  [
+    Array.from({ length: 30 }, (_, n) => `a${n}: &a${n} ${n ? `{ <<: [*a${n - 1}, *a${n - 1}] }` : "{ b: 1 }"}`).join(
+      "\n",
+    ),
+    "alias count",
+  ],
   ["a: ${UNSET}", "f:1:1: a: The environment variable UNSET is not set."],
   [`${"[".repeat(100)}${"]".repeat(100)}`, "Nested more than 64 deep"],
   [`{"a":${"[".repeat(100_000)}`, "nested too deeply"],

@@ -20,6 +20,7 @@ import { compileClaims } from "./catalog/claims.ts"
 import { furtherMasks } from "./catalog/masks.ts"
 import { merge } from "./catalog/merge.ts"
 import { openMount } from "./catalog/mount.ts"
+import { withRecentCatalogs } from "./catalog/recent.ts"
 import { idleRules, type Mount } from "./catalog/rules.ts"
 import { searchTool } from "./catalog/search.ts"
 import type { Loaded } from "./config/files.ts"
@@ -108,7 +109,7 @@ export function serverOf(loaded: Loaded, parts: Parts, lasting: Lasting, more: r
     yield* service.catalog()
     if (clashes.size > 0) return yield* new StartupError({ message: [...clashes].slice(0, MAX_SHOWN).join("\n") })
     hasStarted = true
-    return service
+    return yield* withRecentCatalogs(service, host)
   })
 
   return defineServer({

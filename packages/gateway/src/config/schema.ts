@@ -112,7 +112,7 @@ const signIn = z.strictObject({
   scopes: names.optional(),
   sessionMs: count.optional(),
   secretMethod: z.enum(["client_secret_basic", "client_secret_post"]).optional(),
-  claims: z.strictObject({ subject: claim, tenant: claim, roles: claim }).optional(),
+  claims: z.strictObject({ subject: text, tenant: text, roles: text }).partial().optional(),
 })
 
 const port = z.int().min(0).max(65_535)
