@@ -3,6 +3,7 @@ import {
   type Call,
   type CallError,
   contentOf,
+  cut,
   isComplete,
   type JsonObject,
   principalKey,
@@ -32,7 +33,7 @@ const LONGEST_CLIENT_NAME = 200
 
 const firstText = (...values: unknown[]) => values.find((value) => typeof value === "string")
 const argumentsOf = (call: Call) => (call.params.arguments ?? {}) as JsonObject
-const clientNameOf = ({ client }: Call) => client.info?.name.slice(0, LONGEST_CLIENT_NAME).toWellFormed()
+const clientNameOf = ({ client }: Call) => client.info && cut(client.info.name, LONGEST_CLIENT_NAME)
 
 /** The approver must see `env: "production"` even when it came from the schema. Such values need not be JSON. */
 function defaultsOf(call: Call): JsonObject {

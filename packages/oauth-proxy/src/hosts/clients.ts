@@ -1,5 +1,5 @@
 // The three ways in which a client becomes known, each as oidc-provider's metadata.
-import { isLoopback, type JsonObject } from "@bulkhead-mcp/core"
+import { cut, isLoopback, type JsonObject } from "@bulkhead-mcp/core"
 import type { ClientMetadata } from "oidc-provider"
 import type { ClientOptions } from "../options.ts"
 
@@ -8,7 +8,7 @@ const USER_GRANTS = ["authorization_code", "refresh_token"]
 const LONGEST_NAME = 80
 
 export const nameOfClient = (client: { readonly clientName?: string | undefined } | undefined): string | undefined =>
-  client?.clientName?.trim().slice(0, LONGEST_NAME).toWellFormed() || undefined
+  cut(client?.clientName?.trim() ?? "", LONGEST_NAME).toWellFormed() || undefined
 
 /** Secrets are among them so that a document that has one is refused. */
 const BELIEVED = [

@@ -1,5 +1,5 @@
 // From the provider's claims to who someone is here, and what they may be given.
-import { claimAt, digest, type JsonObject } from "@bulkhead-mcp/core"
+import { claimAt, cut, digest, type JsonObject } from "@bulkhead-mcp/core"
 import { nameAmong, tenantIn, textsAt } from "@bulkhead-mcp/pages/identity"
 import type { ClaimMatch, Settings } from "../options.ts"
 
@@ -14,6 +14,8 @@ export interface Identity {
 
 /** Before a client's id in the subject of its own tokens. No user may have such a subject. */
 export const CLIENT_SUBJECT = "client:"
+
+const LONGEST_NAME = 100
 
 function matches(claims: JsonObject, match: ClaimMatch): boolean {
   return Object.entries(match).some(([name, wanted]) => {
@@ -34,16 +36,12 @@ export async function identityOf(claims: JsonObject, settings: Settings): Promis
   const subject = changes.subject ?? nameAmong(claims, sources.subject ? [sources.subject] : ["sub", "id"])
   if (!subject) throw new Error(`The provider gave no "${sources.subject ?? "sub"}" claim. Set claims.subject.`)
   if (subject.startsWith(CLIENT_SUBJECT)) return undefined
+  const [name] = ["name", "preferred_username", "login"].flatMap((claim) => textsAt(claims, claim))
   const mapped = Object.entries(roles).flatMap(([role, match]) => (matches(claims, match) ? role : []))
   return {
     subject,
     tenant: "tenant" in changes ? changes.tenant : tenantIn(claims, sources.tenant),
-    name:
-      changes.name ??
-      ["name", "preferred_username", "login"]
-        .flatMap((name) => textsAt(claims, name))[0]
-        ?.slice(0, 100)
-        .toWellFormed(),
+    name: changes.name ?? (name && cut(name, LONGEST_NAME)),
     roles: changes.roles ?? [...new Set([...textsAt(claims, sources.roles ?? "roles"), ...mapped])],
     scopes:
       changes.scopes ??
