@@ -15,6 +15,10 @@ export const TARGETS: Readonly<Record<string, string>> = {
   audit: "files",
   lock: "files",
   config: "files",
+  check: "documents",
+  hosts: "documents",
+  openapi: "documents",
+  http: "http",
 }
 
 const HEAP_MB = 256

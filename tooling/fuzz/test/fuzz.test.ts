@@ -1,7 +1,7 @@
 import { expect, test } from "vitest"
 import { fuzz, TARGETS } from "../src/fuzz.ts"
 
-const SLOW = { audit: 60, config: 150, redaction: 300 }
+const SLOW = { audit: 60, check: 100, config: 150, hosts: 200, http: 500, openapi: 150, redaction: 300 }
 
 async function withstands(target) {
   const { cases, accepted } = await fuzz({ target, seed: 1, cases: SLOW[target] ?? 1000 })
