@@ -70,10 +70,15 @@ export async function race<Name extends string>(
   const contenders = (seconds: number) =>
     Object.fromEntries(entries.map(([name, spec]) => [name, () => load(spec, seconds)]))
   await interleave(1, contenders(quick ? 1 : 2))
-  const samples = await interleave(quick ? 2 : 5, contenders(1))
+  const samples = await interleave(quick ? 2 : 4, contenders(1))
   const medians = Object.entries(samples).map(([name, rounds]) => {
     const of = (key: keyof LoadResult) => median(rounds.map((round) => round[key]))
     return [name, { perSecond: of("perSecond"), p50Ms: of("p50Ms"), p99Ms: of("p99Ms"), count: of("count") }]
   })
   return Object.fromEntries(medians)
 }
+
+export const chartOf = (title: string, results: Record<string, LoadResult>) => ({
+  title,
+  rates: Object.fromEntries(Object.entries(results).map(([name, { perSecond }]) => [name, perSecond])),
+})

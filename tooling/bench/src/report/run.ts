@@ -4,6 +4,7 @@ import { mkdtempSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { failed, type Measurement, type Settings } from "../kit/measurement.ts"
+import type { News } from "../worker.ts"
 
 const SILENCE_MS = 300_000
 
@@ -18,7 +19,6 @@ export async function runSuite(
   const child = fork(new URL("../worker.ts", import.meta.url), [suite.href, JSON.stringify(settings)], {
     env: { ...process.env, BULKHEAD_STATE_DIR: state },
     stdio: ["ignore", 2, 2, "ipc"],
-    serialization: "advanced",
   })
   const measurements: Measurement[] = []
   const watchdog = setTimeout(() => child.kill(), SILENCE_MS)
@@ -27,12 +27,17 @@ export async function runSuite(
     measurements.push(measurement)
     onMeasurement(measurement)
   }
-  child.on("message", add)
+  let ending: { readonly error?: string } | undefined
+  child.on("message", (news: News) => {
+    if ("measurement" in news) add(news.measurement)
+    else ending = news
+  })
   const [code, signal] = await once(child, "close")
-  if (code !== 0) {
-    const silence = `It measured nothing for ${SILENCE_MS / 1000} s.`
-    add(failed(`The suite ${name}`, child.killed ? silence : `It ended with ${signal ?? `exit code ${code}`}.`))
+  const silence = `It measured nothing for ${SILENCE_MS / 1000} s.`
+  const { error } = ending ?? {
+    error: child.killed ? silence : `It ended early, with ${signal ?? `exit code ${code}`}.`,
   }
+  if (error !== undefined) add(failed(`The suite ${name}`, error))
   clearTimeout(watchdog)
   return measurements
 }

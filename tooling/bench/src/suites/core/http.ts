@@ -3,6 +3,7 @@ import {
   ARGUMENTS,
   atLeast,
   atMost,
+  chartOf,
   type Era,
   EXPECTED,
   httpRequest,
@@ -63,22 +64,33 @@ const rates = (results: Record<string, LoadResult>) =>
 
 export async function* calls(settings: Settings) {
   const large = server("bulkhead-http", "1000")
-  const starters = { ...PEERS, ours: BULKHEAD, large, busy: large, bare: server("bare") }
-  const results = await withServers(starters, async (servers) =>
+  const starters = {
+    ...PEERS,
+    ours: BULKHEAD,
+    large,
+    busy: large,
+    busyLite: server("mcp-lite", "1000"),
+    bare: server("bare"),
+  }
+  const { amid, inTurn, liteInTurn, ...results } = await withServers(starters, async (servers) =>
     race(
       {
         Bulkhead: await callLoad(servers.ours, "modern"),
-        "20 of 1,000 tools": await callLoad(servers.large, "modern", 20, 50),
-        "all 1,000 in turn": await callLoad(servers.busy, "modern", 1000),
+        amid: await callLoad(servers.large, "modern", 20, 50),
+        inTurn: await callLoad(servers.busy, "modern", 1000),
+        liteInTurn: await callLoad(servers.busyLite, "legacy", 1000),
         ...(await peerLoads(servers, callLoad)),
         "bare node:http": await callLoad(servers.bare, "modern"),
       },
       settings,
     ),
   )
-  const { Bulkhead: ours, "20 of 1,000 tools": amid } = results
+  const ours = results.Bulkhead
   const peer = fastestPeer(results)
-  yield atLeast("tools/call over HTTP, against the fastest peer", ours.perSecond / peer.perSecond, 2, rates(results))
+  yield {
+    ...atLeast("tools/call over HTTP, against the fastest peer", ours.perSecond / peer.perSecond, 2, rates(results)),
+    chart: chartOf("Calls a second, without guards", results),
+  }
   yield atMost(
     "its 99th percentile",
     ours.p99Ms / peer.p99Ms,
@@ -87,6 +99,8 @@ export async function* calls(settings: Settings) {
   )
   const spread = `${whole(amid.perSecond)} against ${whole(ours.perSecond)} a second, with the same calls`
   yield atLeast("tools/call with 1,000 tools, against 20", amid.perSecond / ours.perSecond, 0.9, spread)
+  const each = `${whole(inTurn.perSecond)} against ${whole(liteInTurn.perSecond)} a second`
+  yield atLeast("Calling 1,000 tools in turn, against mcp-lite", inTurn.perSecond / liteInTurn.perSecond, 1, each)
 }
 
 export async function* lists(settings: Settings) {

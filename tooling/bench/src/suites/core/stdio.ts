@@ -5,6 +5,7 @@ import {
   ARGUMENTS,
   atLeast,
   atMost,
+  type Child,
   driveStdio,
   EXPECTED,
   interleave,
@@ -22,19 +23,25 @@ const params = (id: number) => ({ name: toolName(id % 20), arguments: ARGUMENTS 
 export async function* stdio({ quick }: Settings) {
   const ours = spawnNode(source("servers/bulkhead-stdio"))
   const sdk = spawnNode(source("servers/sdk-stdio"))
+  const bare = spawnNode(source("servers/bare-stdio"))
   try {
     for (const inFlight of [32, 1]) {
       const spec = { params, expect: EXPECTED, inFlight }
-      const contenders = { ours: () => driveStdio(ours, spec, 1000), sdk: () => driveStdio(sdk, spec, 1000) }
-      await interleave(quick ? 1 : 2, contenders)
-      const rates = await interleave(quick ? 1 : 5, contenders)
+      const drive = (child: Child) => () => driveStdio(child, spec, 500)
+      const contenders = { ours: drive(ours), sdk: drive(sdk), bare: drive(bare) }
+      await interleave(inFlight > 1 ? 4 : 1, contenders)
+      const rates = await interleave(quick ? 2 : 5, contenders)
       const [a, b] = [median(rates.ours), median(rates.sdk)]
       const name = `Calls over stdio, ${inFlight} at a time, against SDK v2`
-      yield atLeast(name, a / b, 2, `${whole(a)} against ${whole(b)} a second`)
+      yield atLeast(
+        name,
+        a / b,
+        2,
+        `${whole(a)} against ${whole(b)} a second; a bare process ${whole(median(rates.bare))}`,
+      )
     }
   } finally {
-    ours.kill()
-    sdk.kill()
+    for (const child of [ours, sdk, bare]) child.kill()
   }
 }
 

@@ -106,11 +106,14 @@ const overHttp = (label: string, face: string): Column => ({
   tokens: { ...lite(face), name: "mcp-lite with jwtVerify" },
 })
 
-/** A mount passes messages on unread, so rows that differ only in what the server does would repeat the HTTP column. */
-const mount = (label: string, face: string): Column => ({
+/** An adapter passes messages on unread, so rows that differ only in what the server does would repeat the HTTP column. */
+const adapter = (label: string, face: string): Column => ({
   ...overHttp(label, face),
-  bare: bare("a bare JSON route", face),
   skips: ["list", "resource", "prompt", "unknown", "among", "catalog", "memory"],
+})
+const mount = (label: string, face: string): Column => ({
+  ...adapter(label, face),
+  bare: bare("a bare JSON route", face),
 })
 
 const { key } = generateApiKey()
@@ -152,7 +155,7 @@ async function launch(variant: Variant, stack: AsyncDisposableStack): Promise<Se
 export const INTERFACES: Record<string, Column> = {
   stdio: { label: "stdio", ours: ours("stdio"), rival: sdk("stdio") },
   http: { ...overHttp("HTTP", "http"), tokens: bare("bare node:http with jwtVerify", "http") },
-  fetch: overHttp("fetch", "fetch"),
+  fetch: adapter("fetch", "fetch"),
   websocket: {
     label: "WebSocket",
     ours: ours("websocket"),
@@ -172,6 +175,8 @@ export const INTERFACES: Record<string, Column> = {
   gateway,
   launcher: {
     label: "Launcher",
+    // The launcher's own suite has it.
+    skips: ["legacy"],
     warmUpMs: 2000,
     ours: { name: "the launcher", isStdio: true, start: launch },
     rival: { ...sdk("stdio"), name: "direct calls", target: TARGETS.unguarded },

@@ -9,6 +9,7 @@ import { startIssuer } from "@bulkhead-mcp/testing/issuer"
 import {
   ARGUMENTS,
   atLeast,
+  chartOf,
   type Era,
   EXPECTED,
   httpRequest,
@@ -97,12 +98,14 @@ const suite: Suite = async function* (settings) {
     const rates = Object.entries(results).map(([name, { perSecond }]) => `${name} ${whole(perSecond)}`)
     const fastest = Math.max(results["mcp-lite"].perSecond, results.tmcp.perSecond)
     const name = "Read calls through the preset"
-    yield atLeast(
-      `${name}, against the fastest peer with no guards`,
-      ours.perSecond / fastest,
-      1.5,
-      `${rates.join("; ")} a second`,
-    )
+    const unguarded = `${name}, against the fastest peer with no guards`
+    yield {
+      ...atLeast(unguarded, ours.perSecond / fastest, 1.5, `${rates.join("; ")} a second`),
+      chart: chartOf("Calls a second, with guards", {
+        "Bulkhead with all guards": ours,
+        "SDK v2 checking tokens": sdk,
+      }),
+    }
     const recorded = `${whole(CALLERS)} tokens; ${whole(records)} audit records verified`
     yield atLeast(`${name}, against SDK v2 with jwtVerify`, ours.perSecond / sdk.perSecond, 7, recorded)
   } finally {
