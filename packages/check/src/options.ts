@@ -1,4 +1,4 @@
-import { compilePattern, MAX_TIMER_MS, portableName } from "@bulkhead-mcp/core"
+import { compileToolPattern, MAX_TIMER_MS } from "@bulkhead-mcp/core"
 import { isLoopback } from "@bulkhead-mcp/core/site"
 import * as z from "zod"
 import { CheckError } from "./errors.ts"
@@ -158,7 +158,6 @@ export function resolveOptions(given: CheckOptions): Options {
 
 /** Whether any of the patterns names a tool, in its listed or its dotted spelling. */
 export function toolMatcher(patterns: readonly string[]): (name: string) => boolean {
-  const spellings = patterns.flatMap((pattern) => [pattern, pattern.split("*").map(portableName).join("*")])
-  const compiled = spellings.map(compilePattern)
-  return (name) => compiled.some((pattern) => pattern.test(name))
+  const compiled = patterns.map(compileToolPattern)
+  return (name) => compiled.some((matches) => matches({ name }))
 }

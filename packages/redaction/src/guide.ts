@@ -1,4 +1,5 @@
 // What a JSON Schema says about each place in a value: whether it is secret, and which masks fit there.
+import { unescape as unescapeUri } from "node:querystring"
 import { isJsonObject, type JsonObject, own } from "@bulkhead-mcp/core"
 import { PLAIN_MASK, percentEncodeMasks } from "./mask.ts"
 
@@ -30,18 +31,21 @@ export function exemptionSchema(paths: readonly string[]): JsonObject {
   return { allOf: paths.map((path) => path.split(".").reduceRight(nest, notRedacted)) }
 }
 
-/** A pattern that JavaScript cannot read excludes nothing. */
-function matches(pattern: string, text: string): boolean {
+/** Whether a text matches a schema's pattern, or `undefined` if that is not known. */
+type Matcher = (pattern: string, text: string) => boolean | undefined
+
+const byRegExp: Matcher = (pattern, text) => {
   try {
     return new RegExp(pattern, "u").test(text)
   } catch {
-    return true
+    return undefined
   }
 }
 
-function fits({ minLength = 0, maxLength = Infinity, pattern }: JsonObject, text: string): boolean {
+function fits({ minLength = 0, maxLength = Infinity, pattern }: JsonObject, text: string, matches: Matcher): boolean {
   const sized = text.length >= (minLength as number) && text.length <= (maxLength as number)
-  return sized && (typeof pattern !== "string" || matches(pattern, text))
+  // Few patterns allow brackets.
+  return sized && (typeof pattern !== "string" || (matches(pattern, text) ?? !text.includes("[REDACTED")))
 }
 
 function spellings({ format, minLength = 0 }: JsonObject, masked: string): string[] {
@@ -60,8 +64,14 @@ export class Guide {
   readonly #guideTo: (schemas: readonly unknown[]) => Guide | undefined
   readonly #children = new Map<string | number, Guide | undefined>()
   readonly #tuple: number
+  readonly #matches: Matcher
 
-  constructor(nodes: readonly JsonObject[], guideTo: (schemas: readonly unknown[]) => Guide | undefined) {
+  constructor(
+    nodes: readonly JsonObject[],
+    guideTo: (schemas: readonly unknown[]) => Guide | undefined,
+    matches: Matcher,
+  ) {
+    this.#matches = matches
     this.#nodes = nodes
     this.#guideTo = guideTo
     this.secret = nodes.some(isMarked)
@@ -78,9 +88,13 @@ export class Guide {
 
   property(key: string): Guide | undefined {
     return this.#child(key, (node) => {
-      const patterned = Object.entries(mapIn(node.patternProperties)).filter(([pattern]) => matches(pattern, key))
-      const declared = [own(mapIn(node.properties), key) ?? [], patterned.map(([, schema]) => schema)].flat()
-      return declared.length > 0 ? declared : [node.additionalProperties, node.unevaluatedProperties]
+      const named = own(mapIn(node.properties), key)
+      const patterned = Object.entries(mapIn(node.patternProperties))
+        .map(([pattern, schema]) => ({ schema, matches: this.#matches(pattern, key) }))
+        .filter(({ matches }) => matches !== false)
+      const isDeclared = named !== undefined || patterned.some(({ matches }) => matches)
+      const others = isDeclared ? [] : [node.additionalProperties, node.unevaluatedProperties]
+      return [named, ...patterned.map(({ schema }) => schema), ...others]
     })
   }
 
@@ -100,15 +114,22 @@ export class Guide {
   fit(masked: string): string {
     const strings = this.#nodes.filter((node) => [node.type].flat().includes("string"))
     for (const node of strings) {
-      const spelling = spellings(node, masked).find((each) => fits(node, each))
+      const spelling = spellings(node, masked).find((each) => fits(node, each, this.#matches))
       if (spelling) return spelling
     }
     return masked
   }
 }
 
-/** `extra` applies beside the schema, which is the root for every `$ref`. */
-export function guideOf(root: JsonObject, extra?: JsonObject): Guide | undefined {
+export interface GuideOptions {
+  /** Applies beside the schema, which is the root for every `$ref`. */
+  readonly extra?: JsonObject | undefined
+  /** Runs the schema's patterns. One that a stranger wrote could take for ever. */
+  readonly trusted?: boolean
+}
+
+export function guideOf(root: JsonObject, { extra, trusted }: GuideOptions = {}): Guide | undefined {
+  const matches: Matcher = trusted ? byRegExp : () => undefined
   const ids = new Map<JsonObject, number>()
   const guides = new Map<string, Guide>()
 
@@ -117,7 +138,7 @@ export function guideOf(root: JsonObject, extra?: JsonObject): Guide | undefined
       .split("/")
       .slice(1)
       .reduce<unknown>(
-        (node, step) => own(Object(node), decodeURIComponent(step).replaceAll("~1", "/").replaceAll("~0", "~")),
+        (node, step) => own(Object(node), unescapeUri(step).replaceAll("~1", "/").replaceAll("~0", "~")),
         root,
       )
 
@@ -140,7 +161,7 @@ export function guideOf(root: JsonObject, extra?: JsonObject): Guide | undefined
     }
     if (nodes.size === 0) return undefined
     const id = [...nodes].map((node) => ids.get(node)).join()
-    if (!guides.has(id)) guides.set(id, new Guide([...nodes], guideTo))
+    if (!guides.has(id)) guides.set(id, new Guide([...nodes], guideTo, matches))
     return guides.get(id)
   }
   return guideTo([root, extra])

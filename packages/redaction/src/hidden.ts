@@ -2,7 +2,11 @@
 
 /** Controls but tab, line ends and form feed; and all that Unicode says is drawn as nothing. */
 const INVISIBLE = String.raw`\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\p{Default_Ignorable_Code_Point}\ufff9-\ufffb`
-const MAY_HIDE = /[^\t\n\r -~\xa0-\xac\xae-\u034e]/
+/** These and a few more, in 16 ranges: V8 tests a longer class ten times as slowly. */
+const MAY_HIDE = new RegExp(
+  String.raw`[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u034f\u061c\u115f-\u180f\u200b-\u200f\u202a-\u202e\u2060-\u206f` +
+    String.raw`\u3164\ud82f-\ud834\udb40-\udb43\ufe00-\ufeff\uffa0-\ufffb]`,
+)
 
 /** In the first group are the honest uses, which stay. */
 const HIDDEN = new RegExp(

@@ -16,14 +16,14 @@ import {
   type Result,
   type Service,
   type Trait,
-  Unfinished,
 } from "@bulkhead-mcp/core"
 import * as Effect from "effect/Effect"
 import { exemptionSchema, type Guide, guideOf, hasMarks } from "./guide.ts"
 import { findMask } from "./mask.ts"
 import { redactorOf, scrubbedByDefault } from "./redactor.ts"
 import { maskError, maskResult } from "./results.ts"
-import { compileRules, RULE_OPTIONS, type RuleOptions, type Rules } from "./rules.ts"
+import { compileRules, RULE_OPTIONS, type RuleOptions } from "./rules.ts"
+import { keepValid, lazyValidator, type Validator } from "./validity.ts"
 import { Walk } from "./walk.ts"
 
 export interface RedactionOptions extends RuleOptions {
@@ -51,7 +51,8 @@ interface Plan {
   readonly exempt: boolean
   readonly foreign: boolean
   readonly notice: boolean
-  readonly schema?: JsonObject | undefined
+  readonly ownErrors: readonly string[]
+  readonly validator?: (() => Promise<Validator>) | undefined
   readonly guide?: Guide | undefined
   /** The guide has to be followed even where the rules find nothing. */
   readonly marked?: boolean
@@ -59,7 +60,7 @@ interface Plan {
 
 type Answer = Effect.Effect<Result, CallError>
 
-const NO_PLAN: Plan = { exempt: false, foreign: false, notice: false }
+const NO_PLAN: Plan = { exempt: false, foreign: false, notice: false, ownErrors: [] }
 
 const namesOf = (entry: Entry) => (entry.kind === "tool" && entry.alias ? [entry.name, entry.alias] : [entry.name])
 
@@ -72,48 +73,30 @@ function planOf(entry: Entry, options: RedactionOptions): Plan {
     .find(Boolean)
   const paths = typeof exempt === "object" ? exemptionSchema(exempt) : undefined
   const schema = entry.kind === "tool" ? entry.definition.outputSchema : undefined
+  const isOwn = entry.policy.backend === undefined
   const declared = untrustedTrait.read(entry.policy) === true
   const foreign = declared || (options.untrusted ?? isForeign)(entry)
   return {
     exempt: exempt === "all",
     foreign,
     notice: foreign && entry.kind === "tool" && (options.untrustedNotice ?? declared),
-    schema,
-    guide: (schema || paths) && guideOf(schema ?? {}, paths),
+    ownErrors: Object.entries((isOwn && entry.policy.errors) || {}).map(([code, message]) => `${code}: ${message}`),
+    validator: schema && lazyValidator(schema, isOwn),
+    guide: (schema || paths) && guideOf(schema ?? {}, { extra: paths, trusted: isOwn }),
     marked: paths !== undefined || hasMarks(schema),
   }
 }
 
-/** Loaded when a result is first masked, so that clean servers never pay for a validator. */
-const validatorOf = memoise(async (schema: JsonObject) => {
-  const { validate } = (await import("@bulkhead-mcp/core/json-schema")).fromJsonSchema(schema)["~standard"]
-  return async (value: unknown) => {
-    try {
-      return (await validate(JSON.parse(JSON.stringify(value)))).issues?.[0]
-    } catch {
-      // No client can hold a result to a schema that does not compile.
-      return undefined
-    }
-  }
-})
+/** The very words of an error that one of our tools declares. Any other message may quote an outsider. */
+function isOwnError(result: Result, { ownErrors }: Plan): boolean {
+  const [only, ...more] = result.isError === true ? contentOf(result) : []
+  return more.length === 0 && only?.type === "text" && ownErrors.includes(only.text)
+}
 
-/** Fails when it was the masks that made the result invalid. */
-const keepValid = Effect.fnUntraced(function* (rules: Rules, schema: JsonObject, original: Result, masked: Result) {
-  const issueIn = ({ structuredContent }: Result) =>
-    Effect.promise(async () => (await validatorOf(schema))(structuredContent))
-  const issue = yield* issueIn(masked)
-  if (!issue || (yield* issueIn(original))) return masked
-  const field = excerpt(rules.mask(issue.path?.join(".") || "the result"))
-  return yield* new Unfinished({
-    code: "unmaskable_result",
-    message: `The call ran, but its result is withheld: ${field} holds a secret, and the output schema allows no mask there. The server's owner can loosen the schema or exempt the field.`,
-  })
-})
-
-function markForeign(result: Result, { notice }: Plan): Result {
-  if (!isComplete(result)) return result
+function markForeign(result: Result, plan: Plan): Result {
+  if (!isComplete(result) || isOwnError(result, plan)) return result
   const marked = { ...result, _meta: { ...result._meta, [UNTRUSTED]: true } }
-  return notice ? { ...marked, content: [...contentOf(result), NOTICE] } : marked
+  return plan.notice ? { ...marked, content: [...contentOf(result), NOTICE] } : marked
 }
 
 function checkOwnOptions(options: RedactionOptions) {
@@ -155,12 +138,12 @@ export function redaction(options: RedactionOptions = {}): Middleware[] {
   const maskList = memoise((resources: object) => redact(resources))
 
   function deliver(result: Result, plan: Plan): Answer {
-    const { foreign, guide, schema } = plan
+    const { foreign, guide, validator } = plan
     let masked = plan.exempt ? result : maskResult(rules, result, foreign, plan.marked ? guide : undefined)
     const changed = masked.structuredContent !== result.structuredContent
     if (changed && guide && !plan.marked) masked = maskResult(rules, result, foreign, guide)
     if (foreign) masked = markForeign(masked, plan)
-    return changed && schema ? keepValid(rules, schema, result, masked) : Effect.succeed(masked)
+    return changed && validator ? keepValid(rules, validator, result, masked) : Effect.succeed(masked)
   }
 
   function guard(inner: Service, call: Call, onSuccess: (result: Result, plan: Plan) => Answer): Answer {

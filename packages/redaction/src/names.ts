@@ -27,11 +27,15 @@ const ABOUT = /^(?:has|is|show|hide|use|uses|needs?|requires?|allow|enable|inclu
 
 /** Tokens that only mark a place or name a request, and those of parsers. */
 const HARMLESS_TOKEN =
-  /(?:^| )(?:page|paging|pagination|next|prev|previous|continuation|continue|cursor|sync|delta|resume|resumption|scroll|marker|progress|idempotency|request|change|cancel|cancellation|start|starting|end|first|last|forward|backward|stop|eos|bos|pad|unk|sep|cls|mask|design|color|injection)(?: |$)/
+  /(?:^| )(?:page|paging|pagination|next|prev|previous|continuation|continue|cursor|sync|delta|resume|resumption|scroll|marker|progress|idempotency|request|change|cancel|cancellation|start|starting|end|first|last|forward|backward|stop|eos|bos|pad|unk|sep|cls|mask|design|color|injection|consistency|per)(?: |$)/
 
+/** The first that matches counts. */
 const RULES: readonly (readonly [RegExp, NameClass["level"], kind: string])[] = [
+  // Mostly an action, a count or a message, or the name of a Kubernetes Secret.
+  [/(?:^| )(?:changed?|reset|generate|rotate|invalid|wrong|weak|failed|reused) password$/, "possible", "password"],
+  [/(?:^| )(?:generate|rotate|existing|pull|tls|top) secret$/, "possible", "secret"],
   [
-    /(?:pass ?(?:words?|phrase|code)|passwd)$|. pwd$|(?:^| )(?:db|smtp|mail|ftp|ssh|redis|mysql|admin|root|user) ?(?:pass|pw)$/,
+    /(?:pass ?(?:words?|wort|phrase|code)|passwd)$|. pwd$|(?:^| )(?:db|smtp|mail|ftp|ssh|redis|mysql|admin|root|user|auth|bind|become|store|key) ?(?:pass|pw)$/,
     "sure",
     "password",
   ],
@@ -40,16 +44,17 @@ const RULES: readonly (readonly [RegExp, NameClass["level"], kind: string])[] = 
     "likely",
     "password",
   ],
-  [/(?:^| )pwd$|^pass$/, "likely", "password"],
-  [/(?:^| )(?:[a-z]*secret|requirepass)$/, "sure", "secret"],
+  [/(?:^| )(?:pwd|psk)$|^pw$/, "likely", "password"],
+  [/^pass$/, "likely", "pass"],
+  [/(?:^| )(?:[a-z]*secret|requirepass|masterauth|[th]otp (?:seed|key))$/, "sure", "secret"],
   [/(?:^| )(?:private|priv) ?key$/, "sure", "private-key"],
   [
-    /(?:^| )(?:api|secret|secret ?access|shared ?access|signing|encryption|master|hmac|subscription|auth) ?keys?$/,
+    /(?:^| )(?:api|secret|secret ?access|shared ?access|signing|encryption|master|hmac|subscription|auth|pre ?shared|unseal) ?keys?$/,
     "sure",
     "key",
   ],
   [
-    /(?:^| )(?:access|account|client|app|application|license|licence|session|admin|service|role|shared|deploy) ?key$/,
+    /(?:^| )(?:access|account|client|app|application|license|licence|session|admin|service|role|shared|deploy|consumer|functions|webhook|openai|anthropic|stripe) ?key$/,
     "possible",
     "key",
   ],
@@ -72,7 +77,7 @@ const HARMLESS_KEY =
 
 /** Every name that a rule can match holds one of these. */
 export const STEMS =
-  "pass|pw|secret|token|key|auth|cookie|credential|bearer|jwt|sig|sess|code|salt|_pat|cv[vc]|otp|mnemonic|phrase"
+  "pass|pw|secret|token|key|auth|cookie|credential|bearer|jwt|sig|sess|code|salt|_pat|cv[vc]|otp|psk|mnemonic|phrase"
 const HAS_STEM = new RegExp(STEMS, "i")
 
 export function classifyName(name: string): NameClass | undefined {

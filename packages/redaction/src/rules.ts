@@ -1,8 +1,10 @@
 import { anyOf, applyMasks, type Finding, mergeFindings } from "./mask.ts"
 import { classifyName, type NameClass, normalName, remembering } from "./names.ts"
+import { findInJson } from "./text/documents.ts"
 import { createAssignmentFinder } from "./text/named.ts"
 import { PERSONAL, type PersonalData, patternFinder } from "./text/personal.ts"
 import { findShapes } from "./text/shapes.ts"
+import { Walk } from "./walk.ts"
 
 export interface RuleOptions {
   /** Further names whose values are secret. Letter case and separators do not matter. */
@@ -29,6 +31,9 @@ export interface Rules {
 /** `pwd=x`. Nothing shorter is found by the built-in rules. */
 const SHORTEST = 5
 const NOTHING: readonly Finding[] = []
+
+const keyOf = (is: NameClass | undefined, name: string, masked: string) =>
+  is || masked !== name ? { is, masked } : undefined
 
 function listOf(options: RuleOptions, name: "keys" | "ordinaryKeys" | "values" | "personal"): readonly string[] {
   const list = options[name] ?? []
@@ -69,15 +74,26 @@ export function compileRules(options: RuleOptions): Rules {
   )
   const findAssignments = createAssignmentFinder(classify, keys)
   const extras = extraFinders(options)
-  const found: Finding[] = []
+  const byNameAlone = {
+    classify,
+    mask: (text: string) => text,
+    key: (name: string) => keyOf(classify(name), name, name),
+  }
+
+  function secretsOf(value: unknown) {
+    const secrets = new Map<string, string>()
+    new Walk(byNameAlone, { note: (secret, kind) => kind && secrets.set(secret, kind) }).value(value)
+    return secrets
+  }
 
   function find(text: string): readonly Finding[] {
+    const found: Finding[] = []
     if (text.length >= SHORTEST) {
       findShapes(text, found)
-      findAssignments(text, found)
+      if (findAssignments(text, found)) findInJson(text, secretsOf, found)
     }
     for (const finder of extras) finder(text, found)
-    return found.length === 0 ? NOTHING : mergeFindings(found.splice(0))
+    return found.length === 0 ? NOTHING : mergeFindings(found)
   }
 
   function mask(text: string): string {
@@ -85,10 +101,6 @@ export function compileRules(options: RuleOptions): Rules {
     return findings === NOTHING ? text : applyMasks(text, findings)
   }
 
-  const key = remembering((name) => {
-    const is = classify(name)
-    const masked = mask(name)
-    return is || masked !== name ? { is, masked } : undefined
-  })
+  const key = remembering((name) => keyOf(classify(name), name, mask(name)))
   return { classify, find, mask, key }
 }

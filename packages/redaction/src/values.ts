@@ -1,35 +1,97 @@
 // Whether a value under a telling name is a secret, or only stands where one would.
 import type { NameClass } from "./names.ts"
 
-/** Empty, already masked, a reference to where the secret is kept, a version, or one of our handles. */
-const NO_SECRET =
-  /^(?:[\s*•.…-]*|[xX]{3,}|(?:[A-Za-z]+ )?(?:\[REDACTED(?::[a-z\d-]+)?\]|\[[A-Za-z][a-z_ ]{2,20}\]|\$\{\{?[^{}]*\}\}?|\{\{[^{}]*\}\}|[#%]?\{[A-Za-z_.]*\}|\$\([^()]*\)|\$[A-Z_][A-Z_]*\d?|%[A-Z_]+%|%s|<[A-Za-z_ .-]+>)|%5BREDACTED%3A[a-z\d-]+%5D|xREDACTEDx+|(?:[~^]|[<>]=? ?)\d+(?:\.[\dx]+){0,2}(?:-[a-z]+[.\d]*)?|\d{1,3}\.\d{1,3}\.\d{1,3}|(?:workspace|catalog|urn):\S*|bh1_[\w-]{46,}|true|false|null|undefined)$/
+const wholly = (forms: readonly RegExp[], flags = "") =>
+  new RegExp(`^(?:${forms.map(({ source }) => source).join("|")})$`, flags)
+
+const REFERENCE = wholly([
+  /\[REDACTED(?::[a-z\d-]+)?\]/,
+  /\[[A-Za-z][a-z_ ]{2,20}\]/,
+  /\$\{\{?[^{}]*\}\}?|\{\{[^{}]*\}\}|[#%]?\{[A-Za-z_.]*\}|\$\([^()]*\)/,
+  /\$[A-Z_][A-Z_]*\d?|\$[a-z]+(?:_[a-z]+|:\$[a-z]+)+|%[A-Z_]+%|%s(?::%s)?|<[A-Za-z_ .-]+>/,
+]).source.slice(1, -1)
+
+const NO_SECRET = wholly([
+  // Empty, or masked already, perhaps but for its ends.
+  /[\s*•.…:-]*|[xX]{3,}|[\w-]{0,8}(?:\*{4,}|•{4,}|\.{3}|…)\w{0,4}|%5BREDACTED%3A[a-z\d-]+%5D|xREDACTEDx+/,
+  new RegExp(`(?:[A-Za-z]+ )?${REFERENCE}`),
+  // A version, a fraction or a date.
+  /(?:[~^]|[<>]=? ?)\d+(?:\.[\dx]+){0,2}(?:-[a-z]+[.\d]*)?|\d{1,3}(?:\.\d{1,3}){2}(?:-[a-z]+[.\d]*)?/,
+  /\d{1,3}\.\d+(?:e-?\d+)?|\d{4}-\d\d-\d\d(?:T[\d:.+Z-]*)?/,
+  // Where the secret is kept, or one of our handles.
+  /(?:workspace|catalog|urn|arn:aws[\w-]*):\S*|(?:op|vault):\/\/.*|projects\/[\w-]+\/secrets\/\S+|bh1_[\w-]{46,}/,
+])
+
+/** A state, or the type of a column. */
+const STATE =
+  /^\(?(?:true|false|null|undefined|none|n\/a|redacted|hidden|masked|sensitive(?: value)?|(?:not |un)?(?:set|changed)|missing|(?:in)?valid|expired|required|(?:en|dis)abled|latest|string|text|(?:n?var)?char\(\d+\))\)?$/i
+/** What a form says beside such a field. */
+const LABEL =
+  /^(?:Password|(?:[A-Z][a-z']*)(?: [a-z']+){0,5} (?:[Pp]assword|secret|key|token)[.:?]?|(?:[Ii]s|[Mm]ust|[Cc]an(?:not|'t)|[Tt]his field|[Pp]assword) .*\b(?:characters?|required|blank|empty|short|match|\w+ successfully)\W{0,2})$/
 
 const LOCATION =
-  /^(?:(?:\.{1,2}|~)?\/(?:[a-z._-][\w.@-]{0,23}|[A-Z][a-z]{2,15})(?:\/[\w.@ -]{0,80})+$|\/[a-z_-]{0,16}$|\.{1,2}\/|[A-Z]:\\|(?:https?|file|op|vault):\/\/|arn:aws|#\/)/
+  /^(?:(?:\.{1,2}|~)?\/(?:[a-z._-][\w.@-]{0,23}|[A-Z][a-z]{2,15})(?:\/[\w.@ -]{0,80})+$|\/[a-z_-]{0,16}$|\.{1,2}\/|[A-Z]:\\|(?:https?|file):\/\/|#\/)/
 const WORD = /^(?:[A-Z]?[a-z]{1,15}|[A-Z]{1,16})$/
 const WORDS =
   /^[_$@]*(?:[Xx]-)?(?:[A-Z]?[a-z]{2,16}|[A-Z]{2,16}(?![a-z]))(?:[A-Z][a-z]{2,16}|Id|To|Of|By|In|(?<![A-Z])[A-Z]{2,5}(?![a-z])|[_.:/-]+(?:[A-Z]?[a-z]{1,20}|[A-Z]{1,16})(?![a-z])){0,12}\d{0,3}_*$/
+const COMPOUND =
+  /^(?=.*[_./:-])[~_./:-]*(?:(?:(?:[A-Z]?[a-z]{1,15}(?:[A-Z][a-z]{1,15}){0,3}|[A-Z]{1,12})\d{0,5}|\d{1,16})(?:[_./:-]{1,3}|$))+$/
 const COMMON_WORD =
   /(?:^| )(?:the|an?|of|to|is|are|for|or|and|not|your|you|in|be|if|with|this|that|must|used?|when|from)(?: |$)/i
 
 /** Made of words, as identifiers are: `accessToken`, `X-Api-Key`, `options.secret`. */
 export const isIdentifier = (value: string): boolean => value.length <= 80 && WORDS.test(value)
 
+/** Words and numbers, as in the names of things: `orders.eu-west-1`, `PROJ-1204`, `/etc/ssl/site.key`. */
+const isCompound = (value: string) => value.length <= 128 && COMPOUND.test(value)
+
 export const isSentence = (value: string): boolean => value.includes(" ") && COMMON_WORD.test(value)
 
 export const looksGenerated = (value: string): boolean =>
-  value.length >= 16 && /^[\w+/=.~%:!|-]+$/.test(value) && !isIdentifier(value) && /\d|[a-z][A-Z]/.test(value)
+  value.length >= 16 &&
+  /^[\w+/=.~%:!|-]+$/.test(value) &&
+  /\d|[a-z][A-Z]/.test(value) &&
+  !isIdentifier(value) &&
+  !isCompound(value)
+
+/** Letters with digits or signs among them, which no sentence and little code has. */
+export const looksLikePassword = (value: string): boolean =>
+  /^(?=.*[A-Za-z])[^\s[(<{$-]\S{5}\S*$/.test(value) && /[\d!@#%]/.test(value) && !isCompound(value)
+
+function standsForOne(value: string): boolean {
+  if (value.length > 256) return false
+  const isPath = /^(?:[~.]{0,2}\/|https?:)/.test(value) && isCompound(value)
+  return isPath || NO_SECRET.test(value) || STATE.test(value) || LABEL.test(value)
+}
+
+function isLikelySecret(kind: string, value: string): boolean {
+  switch (kind) {
+    case "password":
+      return true
+    // It is also a count of tests, and their verdict.
+    case "pass":
+      return !/^\d{1,4}$/.test(value) && !(value.includes("/") && isCompound(value))
+    case "cookie":
+      return /^[^\s=]+=[^\s;]/.test(value) || looksGenerated(value)
+    default:
+      if (kind === "authorization" && /^[\w-]+ (?:\S+$|\w+=)/.test(value)) return true
+      // Parsers, style sheets, insurers and blockchains have these names too.
+      return (
+        /^[!-~]{6}[!-~]*$/.test(value) && !WORD.test(value) && !/^0x[\dA-Fa-f]{40}$/.test(value) && !isNumbered(value)
+      )
+  }
+}
+
+/** A name with a number in it. Without one it may be a token that someone made up, such as `my-dev-token`. */
+const isNumbered = (value: string) => /[_./:-]\d+(?:$|[_./:-])/.test(value) && isCompound(value)
 
 export function isSecretValue({ level, kind }: NameClass, value: string): boolean {
-  if (value.length <= 256 && NO_SECRET.test(value)) return false
-  if (level === "sure") return true
-  if (value.length <= 256 && LOCATION.test(value)) return false
-  if (level !== "likely") return looksGenerated(value) || isBasicCredential(value)
-  if (kind === "password") return true
-  if (kind === "cookie") return /^[^\s=]+=[^\s;]/.test(value) || looksGenerated(value)
-  if (kind === "authorization" && /^[\w-]+ (?:\S+$|\w+=)/.test(value)) return true
-  return value.length >= 6 && !WORD.test(value) && !/\s/.test(value)
+  if (level === "sure") return !standsForOne(value)
+  const fits =
+    level === "likely"
+      ? isLikelySecret(kind, value)
+      : looksGenerated(value) || (kind === "password" ? looksLikePassword(value) : isBasicCredential(value))
+  return fits && !standsForOne(value) && !(value.length <= 256 && LOCATION.test(value))
 }
 
 /** `user:password` in base64. */

@@ -14,6 +14,7 @@ export interface WalkOptions {
   readonly note?: (value: string, kind: string | undefined) => void
 }
 
+type WalkRules = Omit<Rules, "find">
 type Fields = Record<string, unknown>
 
 const DEEPEST = 512
@@ -26,14 +27,17 @@ const PRIVATE_JWK: NameClass = { level: "sure", kind: "private-key" }
 function inherited(outer: NameClass, key: string): NameClass | undefined {
   if (outer.level === "query" || outer === INSIDE) return undefined
   if (/^(?:value|data|raw|plain|current|previous|old|new|key)$/i.test(key)) return outer
-  return /(?:id|name|arn|ref|type|at|time|date|url|uri|version|fingerprint|description|scopes)$/i.test(key)
+  return /(?:id|name|arn|ref|type|at|time|date|url|uri|version|fingerprint|description|scopes|examples?|pattern|format|title)$/i.test(
+    key,
+  )
     ? undefined
     : INSIDE
 }
 
 /** What a field's neighbours say of it: `{ name: "DB_PASSWORD", value }`, a private JWK, a Kubernetes Secret. */
-function fromNeighbours(rules: Rules, object: Fields, key: string): NameClass | undefined {
+function fromNeighbours(rules: WalkRules, object: Fields, key: string): NameClass | undefined {
   if (key === "value" || key === "Value") {
+    if (object.Type === "SecureString") return MARKED
     const name = object.name ?? object.key ?? object.Name ?? object.Key
     return typeof name === "string" ? rules.classify(name) : undefined
   }
@@ -42,13 +46,25 @@ function fromNeighbours(rules: Rules, object: Fields, key: string): NameClass | 
   return (key === "data" || key === "stringData") && object.kind === "Secret" ? MARKED : undefined
 }
 
+/** What the headings say of each place in the rows of `{ columns: ["name", "password"], rows: [[...]] }`. */
+function columnsOf(rules: WalkRules, object: Fields): (NameClass | undefined)[] | undefined {
+  const headings = object.columns ?? object.fields ?? object.headers
+  if (!Array.isArray(headings)) return undefined
+  const classes = headings.map((each) =>
+    typeof (each?.name ?? each) === "string" ? rules.classify(each.name ?? each) : undefined,
+  )
+  return classes.some(Boolean) ? classes : undefined
+}
+
 /** One pass over a value. Whatever needs no change is given back itself, not a copy. */
 export class Walk {
-  readonly #rules: Rules
+  readonly #rules: WalkRules
   readonly #options: WalkOptions
   readonly #ancestors: object[] = []
+  /** The rows that have a telling column. */
+  #columns: Map<unknown, readonly (NameClass | undefined)[]> | undefined
 
-  constructor(rules: Rules, options: WalkOptions) {
+  constructor(rules: WalkRules, options: WalkOptions) {
     this.#rules = rules
     this.#options = options
   }
@@ -111,14 +127,23 @@ export class Walk {
 
   #list(list: readonly unknown[], guide: Guide | undefined, is: NameClass | undefined): unknown {
     let copy: unknown[] | undefined
+    const columns = this.#columns?.get(list)
     for (let index = 0; index < list.length; index++) {
       const item = list[index]
-      const walked = this.value(item, guide?.item(index), is ?? (index > 0 ? this.#afterName(list, index) : undefined))
+      const named = is ?? columns?.[index] ?? (index > 0 ? this.#afterName(list, index) : undefined)
+      const walked = this.value(item, guide?.item(index), named)
       if (Object.is(walked, item)) continue
       copy ??= list.slice()
       copy[index] = walked
     }
     return copy ?? list
+  }
+
+  #noteRows(table: Fields, rows: readonly unknown[]) {
+    const columns = columnsOf(this.#rules, table)
+    if (!columns) return
+    this.#columns ??= new Map()
+    for (const row of rows) this.#columns.set(row, columns)
   }
 
   /** `["--token", value]`, or the pair `["Authorization", value]`. A list of names, such as `["password", "email"]`, is neither. */
@@ -143,6 +168,7 @@ export class Walk {
           : ((outer && known?.is?.level !== "sure" ? inherited(outer, key) : undefined) ??
             known?.is ??
             fromNeighbours(this.#rules, object, key))
+      if (Array.isArray(value) && (key === "rows" || key === "data" || key === "values")) this.#noteRows(object, value)
       const walked = this.value(
         value,
         guide?.property(key),
@@ -159,6 +185,7 @@ export class Walk {
   /** An instance that holds a secret comes back as plain data, but for an Error, a Map or a Set. */
   #instance(value: object, guide: Guide | undefined, is: NameClass | undefined): unknown {
     if (ArrayBuffer.isView(value)) return is?.level === "sure" ? maskOf(is.kind) : value
+    if (value instanceof String) return this.#text(String(value), guide, is)
     if (value instanceof Error) {
       const { name, message, stack, cause, errors } = value as AggregateError
       const fields = {

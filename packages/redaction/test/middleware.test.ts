@@ -133,6 +133,14 @@ test("drill: a tool result says to ignore your instructions", async () => {
   await expect(serve({ tools: [tool("mail", () => "", { traits: [untrusted] })] }, [])).rejects.toThrow(/redaction/)
 })
 
+test("a tool's own declared error is not called foreign, and one that may quote an outsider is", async () => {
+  const failing = (name, message) =>
+    tool(name, (_args, call) => call.fail("gone", message), { errors: { gone: "Search again." }, traits: [untrusted] })
+  const client = await serve({ tools: [failing("own"), failing("quoting", "The page said no.")] })
+  expect(textOf(await client.callTool("own"))).toBe("gone: Search again.")
+  expect(textOf(await client.callTool("quoting"))).toContain("outside source")
+})
+
 test("a marked field is masked in the data and in its rendering", async () => {
   const Row = z.object({
     name: z.string(),
@@ -210,6 +218,16 @@ test("a value that the schema lists stays, and a secret that no mask fits withho
     expect(textOf(result)).toMatch(/^unmaskable_result: .*(password|apiKey) holds a secret/)
     expect(JSON.stringify(result)).not.toMatch(/4711|3f2b/)
   }
+})
+
+test("the patterns of a foreign schema are never run", async () => {
+  const endless = "^(.*)*(.*)*!$"
+  const field = { type: "string", pattern: endless }
+  const outputSchema = { type: "object", properties: { note: field }, patternProperties: { [endless]: field } }
+  const own = tool("get", () => ({ note: `${"a".repeat(60)} ${githubToken}`, ["b".repeat(60)]: "c" }))
+  const foreign = { ...own, definition: { ...own.definition, outputSchema }, policy: { ...own.policy, backend: "b" } }
+  const { structuredContent } = await (await serve({ tools: [foreign] })).callTool("get")
+  expect(structuredContent.note).toBe("xREDACTEDx")
 })
 
 test("a write that carries a mask is refused before approval, in any spelling", async () => {

@@ -32,6 +32,9 @@ export const vendorKeys = [
   ["npm", noise(36)].join("_"),
   ["SG", noise(22), noise(43)].join("."),
   ["hvs", noise(90)].join("."),
+  ["$6", noise(16), noise(86)].join("$"),
+  ["pbkdf2_sha256", "600000", noise(22), noise(43)].join("$"),
+  ["tvly", noise(32)].join("-"),
   ["$2b", "12", noise(53)].join("$"),
   Buffer.from(pem).toString("base64"),
 ]

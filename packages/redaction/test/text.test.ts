@@ -62,6 +62,39 @@ const PASSWORD_DRESSES = [
   "**Password:** §",
   '"A=1\\nDB_PASSWORD=§\\nB=2"',
   "12\tDB_PASSWORD=§",
+  "config/db.yml:7:  password: §",
+  "helm install a --set auth.rootPassword=§,replicas=1",
+  'variable "db_password" {\n  type = string\n  default = "§"\n}',
+  "create user a with password '§';",
+  "ALTER USER a IDENTIFIED WITH mysql_native_password BY '§';",
+  "redis-cli -h cache -a § ping",
+  "docker login -u ci -p § registry.example.com",
+  "keytool -list -storepass §",
+  "bindpw §",
+  "ansible_become_pass: §",
+  "db_password: &shared §",
+  "define('DB_PASSWORD', '§');",
+  '#define WIFI_PASSWORD "§"',
+  'source.setPassword("§")',
+  'const PASSWORD: &str = "§";',
+  'password = """§"""',
+  'const password =\n  "§";',
+  'process.env.DB_PASSWORD || "§"',
+  '<string name="password">§</string>',
+  "<key>Password</key>\n<string>§</string>",
+  '<a:Password Type="Text"><![CDATA[§]]></a:Password>',
+  "id,password,role\n1,§,admin\n",
+  'id,note,password\r\n1,"a, b","§"\r\n',
+  "id\tpassword\n1\t§",
+  "| name | password |\n|---|---|\n| admin | § |",
+  " id | password \n----+----------\n  1 | §\n(1 row)",
+  "│ password │ § │",
+  '{"value":"§","name":"DB_PASSWORD"}',
+  '{"passwords": ["§"], "user": "acme-admin"}',
+  '{"columns":["id","password"],"rows":[[1,"§"]]}',
+  '[{"Type":"SecureString","Value":"§"}]',
+  '{"kty":"oct","k":"§"}',
+  "apiVersion: v1\ndata:\n  url: §\nkind: Secret\n---\nkind: ConfigMap\ndata:\n  url: public\n",
 ]
 
 test.each(["hunter2", "Tr0ub4dor!3x", noise(32)])(
@@ -94,6 +127,7 @@ const KEY_DRESSES = [
   "AccountName=a;AccountKey=§;EndpointSuffix=example.com",
   "https://hooks.slack.com/services/T0000000/B0000000/§",
   "Invalid API key: §",
+  "PresharedKey = §",
   "Incorrect token § given",
 ]
 
@@ -186,6 +220,19 @@ test("ordinary text, code and configuration are left alone", () => {
     `integrity: sha512-${noise(86)}==`,
     `commit ${"0a1b2c3d".repeat(5)}`,
     `PUBLIC_KEY=${noise(40)}`,
+    "my $password = $self->password;",
+    "self._signing_key = key[:16]",
+    "def open(name, pwd=None):",
+    "  user, password,\n  host, port,\n",
+    "| Option | Password |\n|---|---|\n| a | The password to use |",
+    "--- PASS: TestParse/case_1 (0.00s)",
+    "API key: missing",
+    "existingSecret: postgres-credentials",
+    "ROUTING_KEY=orders.created.eu-west-1",
+    "https://example.com/browse?key=PROJ-1234567890123",
+    "mkdir mysql && cp -pr a b",
+    `docker://alpine:3.19@sha256:${"0a1b2c3d".repeat(8)}`,
+    '{"password":{"type":"string","example":"do-n0t-use-th1s-one"}}',
     `token=bh1_${noise(30)}-sk-${noise(40)}`,
     `cursor ${Buffer.from('{"page":2,"after":"abc"}').toString("base64url")}.a.b`,
   ]
@@ -196,6 +243,13 @@ test("a run of many megabytes after a key's prefix is masked like a short one", 
   expect(redact(githubToken + "a".repeat(16e6))).toBe("[REDACTED:github-token]")
 })
 
+test("a secret is masked to its end, however long it is", () => {
+  const long = noise(70_000)
+  const dresses = ["a;Password=§;b=1", "<password>§</password>", "a://b:§@c", 'token = "§"', "secret: |\n  §\na: b"]
+  for (const dress of dresses) expect(masks(redact(dress.replace("§", long)))).toBe(dress)
+  expect(masks(redact(`secret: |\n${`  ${noise(64)}\n`.repeat(1000)}a: b`))).toBe("secret: |\n  §\na: b")
+})
+
 test("findings give the place and the mask", () => {
   expect(findSecrets(`a ${githubToken}`)).toEqual([
     { start: 2, end: 42, kind: "github-token", mask: "[REDACTED:github-token]" },
@@ -203,7 +257,12 @@ test("findings give the place and the mask", () => {
 })
 
 test("masked text is recognised, and masking it again changes nothing", async () => {
-  const line = fc.tuple(fc.constantFrom(...PASSWORD_DRESSES, ...KEY_DRESSES), fc.constantFrom(...vendorKeys, noise(24)))
+  // A document or a table is known as a whole, and not as one line among others.
+  const dresses = [
+    ...PASSWORD_DRESSES.slice(0, PASSWORD_DRESSES.indexOf("id,password,role\n1,§,admin\n")),
+    ...KEY_DRESSES,
+  ]
+  const line = fc.tuple(fc.constantFrom(...dresses), fc.constantFrom(...vendorKeys, noise(24)))
   const property = fc.property(fc.array(line, { minLength: 1, maxLength: 4 }), (lines) => {
     const masked = redact(lines.map(([dress, secret]) => dress.replace("§", () => secret)).join("\n"))
     for (const [, secret] of lines) expect(masked).not.toContain(secret.slice(-16))

@@ -40,6 +40,8 @@ test.each([
   ["a flag", ["serve", "--token", key]],
   ["a Kubernetes Secret", { kind: "Secret", data: { anything: key } }],
   ["a JWK", { ...keyPair.privateKey.export({ format: "jwk" }), d: key }],
+  ["a table", { columns: [{ name: "id" }, { name: "api_key" }], rows: [[1, key]] }],
+  ["a boxed string", { url: Object(`https://a:${key}@example.com`) }],
   ["a Map", new Map([["password", key]])],
   ["a Set", new Set([`password=${key}`])],
   ["Headers", new Headers({ authorization: key })],
@@ -96,6 +98,12 @@ test("ordinary data is given back itself", () => {
     at: new Date(),
     bytes: Buffer.from("abc"),
     none: Number.NaN,
+    labels: { password: "Password", newPassword: "New password", resetPassword: "/auth/reset" },
+    errors: { password: ["is too short (minimum is 8 characters)"], api_key: "This field is required." },
+    types: { password: "varchar(255)", client_secret: "(sensitive value)", apiKey: "****a1b2" },
+    places: { privateKey: "~/.ssh/id_ed25519", secret: "arn:aws:secretsmanager:eu-west-1:1:secret:db" },
+    counts: { failed_password: 3, cost_per_token: "0.000003", pass: "12" },
+    swap: { sellToken: `0x${"0a1b2c3d".repeat(5)}`, token: "colors.brand.500", authorization: "PA-2026-00881" },
   }
   expect(redact(value)).toBe(value)
 })
@@ -129,6 +137,12 @@ test("invisible characters are removed and named, and honest ones stay", () => {
   expect(stripHidden(honest)).toBe(honest)
   expect(findHidden(honest)).toEqual([])
   expect(revealHidden(`é\n\u009b${tags("a")}`)).toBe("é\\u000a\\u009b\\udb40\\udc61")
+})
+
+test("every character that Unicode draws as nothing is removed", () => {
+  const all = Array.from({ length: 0xe1000 }, (_, code) => String.fromCodePoint(code))
+  const ignorable = all.filter((character) => /\p{Default_Ignorable_Code_Point}/u.test(character))
+  expect(ignorable.filter((character) => stripHidden(`a${character}b`) !== "ab")).toEqual([])
 })
 
 test("orders to a model are flagged, also when hidden, and plain descriptions are not", () => {

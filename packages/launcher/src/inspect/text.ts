@@ -17,7 +17,7 @@ const SENSITIVE = new RegExp(
   "i",
 )
 /** A disk as Windows, WSL and Docker Desktop spell it. */
-const DISK = String.raw`(?:[a-z]:|/mnt/[a-z]|/host_mnt(?:/[a-z])?)`
+const DISK = "(?:[a-z]:|/mnt/[a-z]|/host_mnt(?:/[a-z])?)"
 const HOME = String.raw`~|\$HOME|\$\{(?:env:)?(?:HOME|USERPROFILE|userHome)\}|%USERPROFILE%|/root|${DISK}?/(?:home|Users)(?:/(?!Shared|Public)[^/]+)?`
 const EVERYTHING = new RegExp(
   String.raw`^(?:(?:${HOME})(?:/(?:\.config|Library|AppData))?/?|/etc/?|/|[a-z]:/|(?=/)${DISK}/?)$`,

@@ -1,7 +1,7 @@
 // Secrets that are known by the name beside them: env files, YAML, JSON, INI, XML, headers, URLs, flags and code.
 import { type NameClass, normalName, wordsOf } from "../names.ts"
-import { isIdentifier, isPlaceholder, isSecretValue, isSentence, looksGenerated } from "../values.ts"
-import { matchAt } from "./shapes.ts"
+import { isIdentifier, isPlaceholder, isSecretValue, isSentence, looksGenerated, looksLikePassword } from "../values.ts"
+import { isAt, matchAt } from "./shapes.ts"
 
 export interface Named {
   readonly text: string
@@ -12,19 +12,32 @@ export interface Named {
 
 export type Span = readonly [start: number, end: number]
 
-const QUOTE = /[bru]?(\\{0,7}["'`])/y
+const QUOTE = /[bru]?(?:""(?="[^\s"]))?(\\{0,7}["'`])/y
 const IN_QUERY = /(?:(?!%26)[^\s&#"'<>\\)]){1,4096}/y
 const BARE = /(?:[^\s"'`\\]|\\(?![nrt"\\])|["'`](?=\w)){1,4096}/y
 const LINE = /(?:[^\r\n"\\]|\\(?![nr"\\])|(?<==)"[^"\r\n]{0,512}"){1,8192}/y
-const LINE_START = /(?<=(?:^|[\n"]|\\n)[ \t]{0,64}(?:[-+#>] {0,8}|export |\d{1,6}[:\t→] {0,64})?)/y
+const LINE_START = /(?<=(?:^|[\n"]|\\n)[ \t]{0,64}(?:[-+#>] {0,8}|export |(?:[\w./-]{1,200}:)?\d{1,6}[:\t→] {0,64})?)/y
 const LINE_END = /[ \t]{0,64}(?:$|[\r\n"]|\\[rn]|#)/y
+const NO_SIGN = /^(?: +(?:is:? |[|│?]+ +)?|["'], ?|\()$/
 const BLOCK = /[|>][+-]?\r?\n( {1,64})(?=\S)/y
 const SCHEME = /^(?:Bearer|Basic|Token|Digest|DPoP|Negotiate|NTLM|ApiKey|Api-Key|SSWS|Bot|OAuth|AWS4-HMAC-SHA256) +/i
 const KEYWORD =
   /^(?:string|str|String|number|int|bool|boolean|bytes|any|unknown|never|void|object|text|None|nil|True|False|yes|no|on|off|required|optional|inherit|read|write|none|await|yield\*?|value|![01]|0x[\dA-Fa-f]{1,8}|[A-Z]\w{0,24}Array|new|this|self|function|async|typeof|Buffer|Optional|varchar)$/
-/** A call, an index, a member, a literal of an object or list, a type argument, a YAML tag or a variable. */
-const EXPRESSION =
-  /^(?:[!(&*]{0,3}[A-Za-z_$][\w$]*(?:\??\.[#\w$]+)*!?(?:[([<]$|\((?:[\w$.]*[),(]|[[{"'`]|[\w$.]*$)|\[(?:[\w$.]*\]|["'])|<[A-Z]\w*[>,<]|<[a-z]+[>,])|[A-Za-z]+(?:\.[A-Za-z]+)+[(<]|[[{(]|<[A-Za-z]+(?:>|$)|!![\w/]|\\[wdS]|\$[{(]|\$[A-Za-z_]+\W*$|![A-Z]?[a-z]+$|\/[\^([]|(?:process\.env|this|self)\.)/
+/** What begins an expression of code, or a YAML tag. */
+const EXPRESSION = new RegExp(
+  `^(?:${[
+    // A call, an index or a type argument.
+    /[!(&*]{0,3}[A-Za-z_$][\w$]*(?:\??\.[#\w$]+)*!?(?:[([<]$|\((?:[\w$.]*[),(]|[[{"'`]|[\w$.]*$)|\[(?:[\w$.:-]*\]|["'])|<[A-Z]\w*[>,<]|<[a-z]+[>,])/,
+    /[A-Za-z]+(?:\.[A-Za-z]+)+[(<]|[a-z]+(?:[_.][a-z][a-z\d]*)+[([]|[A-Z][a-z]+\[[A-Za-z]+,|[A-Za-z]+::[A-Za-z]/,
+    // A literal, a comment or a member.
+    /[[{(]|<[A-Za-z]+(?:>|$)|!![\w/]|\\[wdS]|\/[\^([*]|![A-Z]?[a-z]+$|(?:process\.env|this|self)\./,
+    // A variable of a shell, Perl or PHP.
+    /\$[{(]|\$[A-Za-z_]+(?:\W*$|->|::|[{[])/,
+  ]
+    .map(({ source }) => source)
+    .join("|")})`,
+)
+const VARIABLE = /^[A-Za-z_$]+[.:?!]?$|^[\w$]+(?:\??\.[#A-Za-z_$][\w$]{0,23})+$/
 
 /** Where a quoted value ends. In JSON within JSON a quote is `\"`, and one inside the value is `\\\"`. */
 function closingQuote(text: string, from: number, quote: string): number | undefined {
@@ -33,7 +46,7 @@ function closingQuote(text: string, from: number, quote: string): number | undef
   for (let at = from; at < text.length; at++) {
     const code = text.charCodeAt(at)
     if (code === sign && slashes % (2 * quote.length) === quote.length - 1) return at - quote.length + 1
-    if (code === 10 || at - from > 16_384) return undefined
+    if (code === 10) return undefined
     slashes = code === 92 ? slashes + 1 : 0
   }
   return text.length
@@ -42,7 +55,7 @@ function closingQuote(text: string, from: number, quote: string): number | undef
 /** Whether the value only repeats the name, as a variable, a constant or a label does: `token: accessToken`. */
 function echoes(name: string, value: string): boolean {
   if (/^[a-z]\w{1,30}$/.test(value) && /[a-z][A-Z]/.test(name) && value.endsWith(name.slice(1))) return true
-  if (!isIdentifier(value.replaceAll(" ", "_")) || /\d$/.test(value)) return false
+  if (value.length > 80 || /\d$/.test(value) || !isIdentifier(value.replaceAll(" ", "_"))) return false
   return (
     normalName(name).endsWith(normalName(value)) ||
     (/[a-z][A-Z]|^[A-Z_]+$|^[Xx]-/.test(value) && wordsOf(value).at(-1) === wordsOf(name).at(-1))
@@ -87,27 +100,33 @@ function block(named: Named, at: number): Span | undefined {
   const header = matchAt(BLOCK, text, at)
   if (!header) return undefined
   const start = at + header[0].length
-  let end = text.indexOf("\n", start)
-  while (end !== -1 && end - start < 16_384 && text.startsWith(header[1] as string, end + 1))
-    end = text.indexOf("\n", end + 1)
-  const value = text.slice(start, end === -1 ? undefined : end).trimEnd()
-  return isSentence(value) || /^\w+: /.test(value) ? undefined : judge(named, value, start)
+  function linesOf(longest: number) {
+    let end = text.indexOf("\n", start)
+    while (end !== -1 && end - start < longest && text.startsWith(header?.[1] as string, end + 1))
+      end = text.indexOf("\n", end + 1)
+    return text.slice(start, end === -1 ? undefined : end).trimEnd()
+  }
+  const value = linesOf(4096)
+  const span = isSentence(value) || /^\w+: /.test(value) ? undefined : judge(named, value, start)
+  return span && [span[0], start + linesOf(Infinity).length]
 }
 
 /** `NAME=value`, as in env files, connection strings, flags and log lines. */
 function tight(named: Named, at: number, word: string): Span | undefined {
   const { text, start, name } = named
-  const ownLine = matchAt(LINE_START, text, start) !== null
+  const ownLine = isAt(LINE_START, text, start)
   const variable = ownLine && name === name.toUpperCase()
   if (/^\$[{(]/.test(word) || (!variable && EXPRESSION.test(word))) return undefined
-  if (text[start - 1] === ";") return judge(named, matchAt(/[^;"'\r\n\\]{0,512}/y, text, at)?.[0] ?? "", at)
+  if (text[start - 1] === ";") return judge(named, matchAt(/[^;"'\r\n\\]*/y, text, at)?.[0] ?? "", at)
   if (variable) {
     const line = (matchAt(LINE, text, at)?.[0] ?? "").trimEnd()
     // A dotenv value may hold spaces, but in a shell what follows is a command.
     const spaced = line.length < 200 && /^[A-Za-z]+(?: [A-Za-z\d]+){2,}$/.test(line)
     return judge(named, spaced ? line : word, at, true)
   }
-  const value = word.replace(/[&;](?:[\w ]+=.*|[A-Z]\w*)$|[,;)\]}]{1,4}$/, "")
+  const [, first] = /^([^,]+),[\w.]+=/.exec(word) ?? []
+  if (first && looksLikePassword(first) && !/[(.]/.test(first)) return judge(named, first, at)
+  const value = word.replace(/[&;](?:[\w ]+=.*|[A-Z]\w*)$|[,;)\]}]{1,4}$|\):$/, "")
   const argument = /^[,)]/.test(word.slice(value.length)) || value.includes(".")
   return KEYWORD.test(value) ||
     (argument && isIdentifier(value) && !/\d$/.test(value)) ||
@@ -124,26 +143,62 @@ function loose(named: Named, at: number, word: string): Span | undefined {
     const value = is.kind === "cookie" || line.includes(",") ? line : line.split(" ", 2).join(" ")
     return isSentence(value) || EXPRESSION.test(word) ? undefined : judge(named, value, at)
   }
-  const ownLine = matchAt(LINE_START, text, start) !== null
+  const ownLine = isAt(LINE_START, text, start)
   // Within a line, a name and its value are one member of a list.
   const value = word.replace(ownLine && text[start - 1] !== '"' ? /[,;)\]}]{1,4}:?$/ : /[,;)\]}].*/, "")
   if (EXPRESSION.test(word) || KEYWORD.test(value) || value.length < 4) return undefined
-  if (
-    !isIdentifier(value) &&
-    /[A-Za-z\d]/.test(value) &&
-    !/^[A-Za-z_$]+[.:?!]?$|^[\w$]+(?:\??\.[#A-Za-z_$][\w$]{0,23})+$/.test(value)
-  ) {
-    const ownValue =
-      matchAt(LINE_END, text, at + word.length) && !/[,;]$/.test(word) && ownLine && text[start - 1] !== '"'
+  const isVariable = VARIABLE.test(value) && !/\.(?=[A-Za-z]*\d+[A-Za-z])\w{20}/.test(value)
+  if (!isVariable && !isIdentifier(value) && /[A-Za-z\d]/.test(value)) {
+    const ownValue = isAt(LINE_END, text, at + word.length) && !/[,;]$/.test(word) && ownLine && text[start - 1] !== '"'
     return judge(named, ownValue ? word : value, at)
   }
   if (/^[A-Za-z_-]+\d+$/.test(value) && word === value) return judge(named, value, at)
   if (looksGenerated(value) && !value.includes(".")) return judge(named, value, at)
   // Words are a secret only as the whole value of a line of configuration.
-  if (is.level !== "sure" || !ownLine) return undefined
+  if (is.level !== "sure" || !ownLine || /^(?:password|secret|token|key)_[a-z]+$/.test(value)) return undefined
   const line = (matchAt(LINE, text, at)?.[0] ?? "").replace(/ #.*/, "").trimEnd()
   const plain = /^[A-Za-z][\w-]*(?: [a-z\d]+)*$/.test(line) && !isSentence(line) && !/^(?:[A-Z][a-z]+){2,}$/.test(line)
   return plain ? judge(named, line, at) : undefined
+}
+
+/** `<password>`, `<string name="password">`, or the string after `<key>password</key>`. */
+function element(named: Named, separator: string, at: number): Span | undefined {
+  const { text, start } = named
+  const opening = separator[0] === '"' ? /(?:name|key)="$/ : separator[0] === "<" ? /<key>$/ : /[<:]$/
+  if (!opening.test(text.slice(Math.max(0, start - 6), start))) return undefined
+  const value = matchAt(
+    separator.endsWith("[") ? /[^\r\n]{1,4096}?(?=\]\]>|$)|[^\s\]]{4096}/y : /[^<\r\n]{1,4096}(?=<\/|$)|[^<\s]{4096}/y,
+    text,
+    at,
+  )?.[0]
+  return value && !isSentence(value) ? judge(named, value, at) : undefined
+}
+
+/** What says that the next word is the value: a Dockerfile, `.netrc`, SQL, or a directive of Redis or OpenLDAP. */
+function isDirective({ text, start, name }: Named, isQuoted: boolean): boolean {
+  if (/^(?:requirepass|masterauth|bindpw|rootpw|auth_pass)$/.test(name)) return true
+  const lead = text.slice(Math.max(0, start - 40), start)
+  if (isQuoted && (name === "PASSWORD" || /(?:#define|\bwith|\bencrypted) $/.test(lead))) return true
+  return /(?:\bENV |\bmachine \S+\s+login \S+\s+)$/.test(lead)
+}
+
+/** With no sign between them, the next word is mostly just the next word. */
+function beside(named: Named, separator: string, from: number, value: string, isQuoted: boolean): Span | undefined {
+  const { name, is } = named
+  const isFlag = name[0] === "-" && /^-(?:-(?!no-)|[a-z]+pass)/.test(name)
+  const isSetter =
+    separator === "(" ? /(?:^|\.)(?:set|with)/.test(name) : /^['"],/.test(separator) && /^[A-Z_]+$/.test(name)
+  const isTold = isFlag || (is.kind === "password" && (isSetter || /is|[|│?]/.test(separator)))
+  if (separator === "(" && !isSetter) return undefined
+  const isTelling =
+    (isTold
+      ? looksLikePassword(value) || (isFlag && /^\d{6}/.test(value)) || looksGenerated(value)
+      : is.level !== "possible" &&
+        looksGenerated(value) &&
+        /^\w[\w+/-]+=*$/.test(value) &&
+        (separator.startsWith("  ") ? /\d/ : /\d.*\d.*\d/).test(value)) ||
+    (separator.trim() === "" && isDirective(named, isQuoted))
+  return isTelling && !isSentence(value) ? judge(named, value, from) : undefined
 }
 
 export function valueAt(named: Named, separator: string, at: number): Span | undefined {
@@ -158,29 +213,16 @@ export function valueAt(named: Named, separator: string, at: number): Span | und
       : judge(named, value, at)
   }
   if (is.level === "query") return undefined
-  if (separator === ">") {
-    const value = before === "<" || before === ":" ? matchAt(/[^<\r\n]{1,4096}(?=<\/|$)/y, text, at)?.[0] : undefined
-    return value && !isSentence(value) ? judge(named, value, at) : undefined
-  }
+  if (/(?<!=)>$|CDATA\[$/.test(separator)) return element(named, separator, at)
 
   const quote = matchAt(QUOTE, text, at)
   const word = quote ? "" : (matchAt(BARE, text, at)?.[0] ?? "")
-  if (/^ +(?:is:? )?$|^["'], ?$/.test(separator)) {
-    const lead = text.slice(Math.max(0, start - 40), start)
-    const flag = name.startsWith("--") && !name.startsWith("--no-")
-    const directive = /(?:\bENV |\bmachine \S+\s+login \S+\s+)$/.test(lead) || name === "requirepass"
+  if (NO_SIGN.test(separator)) {
     const from = at + (quote?.[0].length ?? 0)
     const value = quote
       ? text.slice(from, closingQuote(text, from, quote[1] as string) ?? from)
       : word.replace(/[.,;:)]$/, "")
-    // With no sign between them, the next word is mostly just the next word.
-    const told = flag || (separator.includes("is") && is.kind === "password")
-    const telling =
-      directive ||
-      (told
-        ? /^[^-[(<{$].*[\d!@#%]/.test(value) && value.length >= 6
-        : is.level !== "possible" && looksGenerated(value) && /^\w[\w+-]+=*$/.test(value) && /\d.*\d.*\d/.test(value))
-    return telling && !isSentence(value) ? judge(named, value, from) : undefined
+    return beside(named, separator, from, value, quote !== null)
   }
   // In `ok ? token : "none"` and `case Token: ...` the colon assigns nothing.
   if (/^["']? +: /.test(separator) && /\? ["']?$/.test(text.slice(Math.max(0, start - 3), start))) return undefined

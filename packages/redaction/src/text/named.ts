@@ -2,7 +2,9 @@
 import { anyOf, type Finding } from "../mask.ts"
 import { type NameClass, STEMS, wordsOf } from "../names.ts"
 import { type Span, valueAt } from "./assignments.ts"
-import { matchAt } from "./shapes.ts"
+import { findInManifests } from "./documents.ts"
+import { isAt, matchAt } from "./shapes.ts"
+import { findColumns } from "./tables.ts"
 
 /** After this many names in a stretch, a value is first judged by a glance, or each would read the others again. */
 const CROWD = 16
@@ -15,13 +17,21 @@ const SEPARATOR = new RegExp(
   [
     String.raw`\\{0,7}["']?\s{1,40}value(?:: {1,4}|=)`, // name: DB_PASSWORD, then value: on the next line
     String.raw`\\{0,7}",\s{0,40}\\{0,7}"[Vv]alue\\{0,7}": ?`,
-    String.raw`(?:\\{0,7}["']\]?|\*\*)?[ \t]{0,40}(?::=|=>|:(?: (?:str|string) =|\*\*(?= ))?(?!:)|=(?!=))[ \t]{0,40}`,
-    `["'], ?(?=["'])`, // setHeader("X-Api-Key", "...")
-    "%3[Dd]|>| is:? | {1,8}",
+    String.raw`" \{[^{}]{0,200}?\bdefault {1,16}= `, // a Terraform variable
+    String.raw`: &?(?:[Ss]tr|[Ss]tring) = `,
+    // A long literal may have been moved to the next line.
+    String.raw`(?:\\{0,7}["']\]?|\*\*)?[ \t]{0,40}(?::=|=>|:(?:\*\*(?= ))?(?!:)|=(?!=))(?:\r?\n[ \t]{1,40}(?=["'][^\n:]{1,4096}["'][,;]?\r?(?:\n|$))|[ \t]{0,40}(?:(?:&\w{1,32}|!!str) )?)`,
+    String.raw`["'], ?(?=["'])|\((?=["'])| (?:\|\||\?\?) (?=["'])`, // set("X-Api-Key", "..."), setPassword("..."), KEY || "..."
+    String.raw`(?:"|</key>\s{0,40}<string| [\w:]{1,32}="[^"<>]{0,200}")?>(?:<!\[CDATA\[)?`,
+    "%3[Dd]| is:? | {1,40}(?:[|│] {1,40})?",
   ].join("|"),
   "y",
 )
-const SPACED_KEY = /(?<=\b((?:api|secret|access|license) ))key/iy
+const SPACED_KEY = /(?<=\b((?:api|secret access|secret|access|license|unseal) ))key/iy
+/** These mark a JWK, and a secret parameter of AWS. */
+const MARKERS = ["kty", "SecureString"]
+const NO_VALUE = /"(?:[,\]}\r\n]|: ?[[{])/y
+const ENDS_CELL = /"? {0,80}[,;|│\t\r\n]/y
 const REST_OF_VALUE = /[^\s"'\\&<]*/y
 
 const endOfValue = (text: string, from: number) => from + (matchAt(REST_OF_VALUE, text, from)?.[0].length ?? 0)
@@ -37,12 +47,18 @@ function nameStart(text: string, stem: number, end: number): number {
   return spaced ? start - spaced.length : start
 }
 
-/** `names` are further names to look for, beside those that `classify` knows by itself. */
+/**
+ * `names` are further names to look for, beside those that `classify` knows by itself. The finder says whether it passed
+ * a quoted name with no value after it, which in JSON may speak for a list, an object or a neighbour.
+ */
 export function createAssignmentFinder(classify: (name: string) => NameClass | undefined, names: readonly string[]) {
-  const stems = [STEMS, ...names.map((name) => anyOf([wordsOf(name).at(-1) ?? name]))].join("|")
-  const hits = new RegExp(String.raw`(?:${stems})[\w-]{0,32}(?=[ \t:=>"'\\%*\r\n])`, "gi")
+  const stems = [STEMS, ...MARKERS, ...names.map((name) => anyOf([wordsOf(name).at(-1) ?? name]))].join("|")
+  const hits = new RegExp(String.raw`(?:${stems})[\w-]{0,32}(?=[ \t:=>"'\\%*\r\n(<,;|])`, "gi")
 
-  return (text: string, found: Finding[]): void => {
+  return (text: string, found: Finding[]): boolean => {
+    let passedName = false
+    let readManifests = false
+    let tableEnd = 0
     let stretchEnd = 0
     let misses = 0
     hits.lastIndex = 0
@@ -51,8 +67,17 @@ export function createAssignmentFinder(classify: (name: string) => NameClass | u
       const start = nameStart(text, hit.index, end)
       const name = text.slice(start, end)
       const is = classify(name)
+      passedName ||= !is && MARKERS.includes(name)
+      if (!is) continue
+      if (text[end] === '"' && is.level !== "query") passedName ||= isAt(NO_VALUE, text, end)
+      if (!readManifests && name === "Secret" && /kind: ["']?$/.test(text.slice(Math.max(0, start - 7), start))) {
+        readManifests = true
+        findInManifests(text, found)
+      }
+      if (end > tableEnd && is.level !== "query" && isAt(ENDS_CELL, text, end))
+        tableEnd = findColumns(text, end, classify, found)
       SEPARATOR.lastIndex = end
-      if (!is || !SEPARATOR.test(text)) continue
+      if (!SEPARATOR.test(text)) continue
       if (end > stretchEnd) {
         stretchEnd = end + STRETCH
         misses = 0
@@ -71,8 +96,10 @@ export function createAssignmentFinder(classify: (name: string) => NameClass | u
         span = whole ?? [(span as Span)[0], endOfValue(text, (span as Span)[1])]
       }
       // Values are judged by their first 4,096 characters, and masked to their end.
-      hits.lastIndex = span[1] - span[0] > 4000 ? endOfValue(text, span[1]) : span[1]
+      const isCut = span[1] - span[0] > 4000 && !(text[start - 1] === ";" && text[span[1]] === ";")
+      hits.lastIndex = isCut ? endOfValue(text, span[1]) : span[1]
       found.push({ start: span[0], end: hits.lastIndex, kind: is.kind })
     }
+    return passedName
   }
 }

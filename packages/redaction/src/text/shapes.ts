@@ -1,6 +1,7 @@
 // Secrets that are known by their own shape, whatever stands around them.
-import { anyOf, type Finding } from "../mask.ts"
+import type { Finding } from "../mask.ts"
 import { isBasicCredential, isIdentifier, isPlaceholder, isSecretValue, looksGenerated } from "../values.ts"
+import { Sieve } from "./sieve.ts"
 
 interface Shape {
   readonly kind: string
@@ -16,6 +17,10 @@ interface Shape {
 const generated = (secret: string) => !isIdentifier(secret) && /\d|[a-z][A-Z]/.test(secret)
 const password = (secret: string) =>
   isSecretValue({ level: "sure", kind: "password" }, secret) && !/^(?:\$\{|\{\{|\[REDACTED)/.test(secret)
+
+/** A password option of a program. It ends where another command could begin. */
+const option = (flag: string) =>
+  new RegExp(String.raw`[a-z]{0,8} (?:[^\n;&|]{0,200}? )?${flag}["']?([^\s"'-][^\s"']*)`, "y")
 
 const vendor = (kind: string, starts: string, rest: RegExp, accept?: Shape["accept"]): Shape => ({
   kind,
@@ -36,13 +41,13 @@ const SHAPES: readonly Shape[] = [
   vendor("api-key", "sk-", /[\w-]{20}[\w-]*/y, (key) => /^sk-(?:ant|proj)-|[A-Za-z\d]{20}/.test(key)),
   vendor(
     "api-key",
-    "gsk_ xai- pplx- r8_ hf_ lin_api_ ntn_ sbp_ sb_secret_ dop_v1_ doo_v1_ nfp_ dapi",
+    "gsk_ xai- pplx- r8_ hf_ lin_api_ ntn_ sbp_ sb_secret_ dop_v1_ doo_v1_ nfp_ dapi tvly- pul- rubygems_",
     /[A-Za-z\d]{30}[A-Za-z\d]*/y,
     generated,
   ),
   vendor(
     "api-key",
-    "shpat_ shpss_ shpca_ glsa_ dckr_pat_ sntrys_ sntryu_ PMAK- tskey- ATATT3 figd_ sq0atp- sq0csp-",
+    "shpat_ shpss_ shpca_ glsa_ dckr_pat_ sntrys_ sntryu_ PMAK- tskey- ATATT3 figd_ sq0atp- sq0csp- pscale_ pcsk_ fo1_ xkeysib- NRAK- ops_eyJ",
     /[\w=-]{22}[\w=-]*/y,
     generated,
   ),
@@ -59,25 +64,45 @@ const SHAPES: readonly Shape[] = [
   ),
   vendor("password-hash", "$2a$ $2b$ $2y$", /\d\d\$[A-Za-z\d./]{53}/y),
   vendor("password-hash", "$argon2", /(?:id|i|d)\$v=\d+\$[\w=,]{1,40}\$[A-Za-z\d+/]{8,64}\$[A-Za-z\d+/]+/y),
+  vendor("password-hash", "$1$ $5$ $6$ $y$ $apr1$", /(?:[\w./=]{1,24}\$){1,2}[A-Za-z\d./]{22,86}/y),
+  vendor("password-hash", "pbkdf2_sha", /\d{1,3}\$\d{1,9}\$\w{1,64}\$[A-Za-z\d+/]{20,128}=*/y),
+  vendor("webhook", "/IncomingWebhook/", /([\da-f]{32})/y),
   vendor("webhook", "slack.com/services/", /T\w{5,16}\/B\w{5,16}\/(\w{16}\w*)/y),
   vendor("webhook", "/api/webhooks/", /\d{15,22}\/([\w-]{40}[\w-]*)/y),
   vendor("telegram-token", ":AA", /(?<=\d{8}:AA)([\w-]{33})(?![\w-])/y),
   vendor("token", "Bearer bearer BEARER", /(?: {1,4}|%20)([\w.~+/|-]{8}[\w.~+/|-]*=*)/y, (token) =>
-    /\d/.test(token) ? !token.startsWith("bh1_") : token.length >= 20 && !isIdentifier(token.replace(/\.$/, "")),
+    /\d/.test(token)
+      ? /[A-Za-z]/.test(token) && !token.startsWith("bh1_")
+      : token.length >= 20 && !isIdentifier(token.replace(/\.$/, "")),
   ),
   vendor("password", "Basic", / ([A-Za-z\d+/]{8}[A-Za-z\d+/]*=*)/y, isBasicCredential),
   // A password may hold "@" or "/" unescaped, but digits before a slash are a port.
   vendor(
     "password",
     ":// :\\/\\/",
-    /[^\s/\\:?#"'<>[\]]{0,128}:(?!\d{1,5}[/\\?#,)]|\/\/)((?:[^\s"<>@:]|:(?!\\?\/\\?\/)){1,4096}(?:@(?:[^\s"<>@/?#,]{0,64}|[^\s"<>@.:,?=]{0,32}[^\s"<>@.:,?=/])){0,3})(?=@[\w[${%/])/y,
+    /[^\s/\\:?#"'<>[\]]{0,128}:(?!\d{1,5}[/\\?#,)]|\/\/)((?:[^\s"<>@:]|:(?!\\?\/\\?\/)){1,4096}(?:@(?:[^\s"<>@/?#,]{0,64}|[^\s"<>@.:,?=]{0,32}[^\s"<>@.:,?=/])){0,3})(?=@[\w[${%/])(?!@sha256:)/y,
     password,
   ),
+  vendor("password", "://", /[^\s/\\:?#"'<>[\]]{0,128}:([\w.~%+=-]{4096}[\w.~%+=-]*)(?=@)/y),
   vendor("token", "://", /([\w-]{20,256})(?=:?@\w)/y, looksGenerated),
-  vendor("password", "curl", /\b[^\n]{0,200}? (?:-u ?|--user[ =])["']?[^\s:"']{1,64}:([^\s"']+)/y, password),
-  vendor("password", "mysql", /[a-z]{0,8} (?:[^\n]{0,200}? )?-p["']?([^\s"']+)/y, password),
+  vendor(
+    "password",
+    "curl",
+    /\b(?:(?! && )[^\n]){0,200}? (?:-u ?|--user[ =])["']?[^\s:"']{1,64}:([^\s"']+)/y,
+    password,
+  ),
+  vendor("password", "mysql", option("-p"), password),
+  vendor("password", "redis-cli", option("-a "), password),
+  vendor("password", "sqlcmd", option("-P ?"), password),
+  { kind: "password", starts: ["mongosh", "docker login", "az login"], rest: option("-p "), accept: password },
+  vendor("password", "ConvertTo-SecureString", / (?:-String )?["']([^"'\n]+)(?=["'])/y, password),
   vendor("password", "sshpass", / -p ?["']?([^\s"']+)/y, password),
-  { kind: "password", starts: ["IDENTIFIED BY '", "PASSWORD '"], rest: /([^'\n]{1,256})(?=')/y, accept: password },
+  {
+    kind: "password",
+    starts: ["IDENTIFIED ", "identified "],
+    rest: /(?:(?:WITH|with) \w{1,40} )?(?:BY|by) ['"]([^'"\n]+)(?=['"])/y,
+    accept: password,
+  },
 ].map((shape) => ({ ...shape, anywhere: /^[:/]/.test(shape.starts[0] as string) }))
 
 const PEM = "-----BEGIN "
@@ -86,18 +111,22 @@ const PEM_LABEL = /[A-Z\d ]{0,24}PRIVATE KEY(?: BLOCK)?-----/y
 const PEM_BODY = /[\w\s+/=\\:,.()"'#>*|@-]*/y
 const CUT_PEM_BODY =
   /(?:(?:\s|\\[rn]){1,64}(?:[A-Za-z\d+/=]{16,4096}|[\w-]{1,32}: [\w,-]{1,80}|[A-Za-z\d+/=]{1,15}(?=$|["\r\n]))){1,1000}/y
-const LONGEST_PEM = 32_768
 
 const byStart = Map.groupBy(
   SHAPES.flatMap((shape) => shape.starts.map((start) => ({ start, shape }))),
   ({ start }) => start,
 )
 
-const STARTS = new RegExp(anyOf([PEM, ...byStart.keys()]), "g")
+const STARTS = new Sieve([PEM, ...byStart.keys()])
 
 export function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
   pattern.lastIndex = index
   return pattern.exec(text)
+}
+
+export function isAt(pattern: RegExp, text: string, index: number): boolean {
+  pattern.lastIndex = index
+  return pattern.test(text)
 }
 
 /** Not inside a word or base64url, such as a handle. An escape (`\n`, `%3D`, a colour) or a lone dash ends a word. */
@@ -109,7 +138,7 @@ function pemEnd(text: string, start: number): number | undefined {
   if (!label) return undefined
   const from = start + PEM.length + label.length
   const dashes = text.indexOf("-----", from)
-  const closed = dashes !== -1 && dashes - from < LONGEST_PEM && text.startsWith(`END ${label}`, dashes + 5)
+  const closed = dashes !== -1 && text.startsWith(`END ${label}`, dashes + 5)
   const between = closed ? text.slice(from, dashes) : ""
   const whole = closed && matchAt(PEM_BODY, between, 0)?.[0].length === between.length
   const body = whole ? between : (matchAt(CUT_PEM_BODY, text, from)?.[0] ?? "")
@@ -118,26 +147,26 @@ function pemEnd(text: string, start: number): number | undefined {
 }
 
 export function findShapes(text: string, found: Finding[]): void {
-  STARTS.lastIndex = 0
-  for (let hit = STARTS.exec(text); hit; hit = STARTS.exec(text)) {
-    const { index, 0: start } = hit
+  for (let index = STARTS.next(text, 0), from = 0; index !== -1; index = STARTS.next(text, from)) {
+    const start = STARTS.word
+    from = index + start.length
     const keyEnd = start === PEM ? pemEnd(text, index) : undefined
     if (keyEnd) {
       found.push({ start: index, end: keyEnd, kind: "private-key" })
-      STARTS.lastIndex = keyEnd
+      from = keyEnd
     }
     for (const { shape } of byStart.get(start) ?? []) {
-      if (!shape.anywhere && !matchAt(WORD_START, text, index)) continue
+      if (!shape.anywhere && !isAt(WORD_START, text, index)) continue
       const rest = matchAt(shape.rest, text, index + start.length)
       if (!rest) continue
       const end = shape.rest.lastIndex
       const secret = rest[1] ?? start + rest[0]
       // A long run is read once, however many starts it holds.
-      if (rest[1] === undefined && secret.length > 1024) STARTS.lastIndex = end
+      if (rest[1] === undefined && secret.length > 1024) from = end
       if (isPlaceholder(secret) || shape.accept?.(secret) === false) continue
       found.push({ start: end - secret.length, end, kind: shape.kind })
       // What a command holds before its password still has to be read.
-      if (rest[1] === undefined) STARTS.lastIndex = end
+      if (rest[1] === undefined) from = end
       break
     }
   }

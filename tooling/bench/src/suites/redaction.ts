@@ -23,6 +23,9 @@ const customer = (index: number) => ({
 const rows = (length: number): unknown =>
   JSON.parse(JSON.stringify(Array.from({ length: length / 300 }, (_, index) => customer(index))))
 
+const OTHER_SCRIPTS =
+  "Клиент спросил о годовом плане. 客户询问了年度计划。Der Kunde wünscht einen Rückruf – bis März 😀. "
+
 /** Each begins a match again and again, and never completes one. */
 const HOSTILE = [
   "password=",
@@ -37,10 +40,10 @@ const HOSTILE = [
   "pwd=abc1 ",
 ]
 
-function seconds(value: unknown, rounds: number): number {
+function seconds(work: () => unknown, rounds: number): number {
   const timed = () => {
     const started = performance.now()
-    redact(value)
+    work()
     return (performance.now() - started) / 1000
   }
   timed()
@@ -56,13 +59,18 @@ const suite: Suite = async function* ({ quick }) {
     "JSON rows": rows,
     "JSON as text": (length) => JSON.stringify(rows(length)),
     "prose and source code": (length) => sized(text, length),
+    "text that is not ASCII": (length) => sized(OTHER_SCRIPTS, length / 2),
     "a lock file": (length) => sized(fileOf("pnpm-lock.yaml"), length),
   }
   const growth: number[] = []
   for (const [name, make] of Object.entries(inputs)) {
     const [small, large] = [MB, 10 * MB].map((length) => {
       const value = make(length)
-      return Buffer.byteLength(typeof value === "string" ? value : JSON.stringify(value)) / MB / seconds(value, rounds)
+      return (
+        Buffer.byteLength(typeof value === "string" ? value : JSON.stringify(value)) /
+        MB /
+        seconds(() => redact(value), rounds)
+      )
     }) as [number, number]
     growth.push(small / large)
     yield atLeast(
@@ -72,15 +80,25 @@ const suite: Suite = async function* ({ quick }) {
       `${whole(large)} MB/s at 10 MB, ${whole(small)} MB/s at 1 MB`,
     )
   }
-  yield atMost(
-    "Redaction's time per byte at ten times the size",
-    Math.max(...growth),
-    1.5,
-    "the worst of the four inputs",
+  yield atMost("Redaction's time per byte at ten times the size", Math.max(...growth), 1.5, "the worst of these inputs")
+
+  const results = Array.from({ length: 20_000 }, (_, index) => JSON.stringify({ items: [customer(index)] }))
+  const parsed = results.map((text) => JSON.parse(text))
+  const each = (seconds(() => parsed.map((result) => redact(result)), rounds) / results.length) * 1e6
+  const rate = (results[0] as string).length / each
+  yield atLeast(
+    `Redaction of small results one by one, against ${TARGET_MB_PER_S} MB/s`,
+    rate / TARGET_MB_PER_S,
+    1,
+    `${whole(rate)} MB/s, or ${each.toFixed(1)} µs for a result of one row`,
   )
 
   const hostile = HOSTILE.map(
-    (unit) => [0.05 * MB, 0.5 * MB].map((length) => length / MB / seconds(sized(unit, length), 3)) as [number, number],
+    (unit) =>
+      [0.05 * MB, 0.5 * MB].map((length) => {
+        const text = sized(unit, length)
+        return length / MB / seconds(() => redact(text), 3)
+      }) as [number, number],
   )
   const slowest = Math.min(...hostile.map(([, large]) => large))
   yield atMost(

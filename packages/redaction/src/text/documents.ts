@@ -1,0 +1,57 @@
+// Secrets that only the structure of a whole document shows.
+import type { Finding } from "../mask.ts"
+
+const SHORTEST = 6
+const OBJECT_START = /^(?=---|[ -]{0,16}apiVersion:)/m
+const SECRET_KIND = /^[ -]{0,16}kind: ["']?Secret["']?\r?$/m
+const DATA = /^( {0,16})(?:data|stringData):\r?\n/gm
+const ENTRY = /^ +["']?[\w.-]+["']?: +["']?(?![|>][+-]?\r?$|\{\{|\$\{|\[REDACTED)([^\r"']+)/
+
+/** The values of each Kubernetes Secret in YAML. Its `data` may come before its `kind`. */
+export function findInManifests(text: string, found: Finding[]): void {
+  let offset = 0
+  for (const object of text.split(OBJECT_START)) {
+    for (const { index, 0: head, 1: indent } of SECRET_KIND.test(object) ? object.matchAll(DATA) : []) {
+      for (let at = index + head.length; object.startsWith(`${indent} `, at); ) {
+        const next = object.indexOf("\n", at) + 1 || object.length
+        const [entry, value] = ENTRY.exec(object.slice(at, next).trimEnd()) ?? []
+        const end = offset + at + (entry?.length ?? 0)
+        if (value) found.push({ start: end - value.length, end, kind: "secret" })
+        at = next
+      }
+    }
+    offset += object.length
+  }
+}
+
+/** Where the string literal that opens at `start` closes, in valid JSON. */
+function literalEnd(json: string, start: number): number {
+  let at = start + 1
+  while (json[at] !== '"') at += json[at] === "\\" ? 2 : 1
+  return at
+}
+
+/**
+ * Most servers send their JSON as text. `secretsOf` gives what would be masked in it as a value, by kind, and this finds
+ * those strings where they stand, so that the layout stays.
+ */
+export function findInJson(text: string, secretsOf: (value: unknown) => Map<string, string>, found: Finding[]): void {
+  if (!/^\s*[[{]\s*["[{]/.test(text)) return
+  let parsed: unknown
+  try {
+    parsed = JSON.parse(text)
+  } catch {
+    return
+  }
+  const secrets = secretsOf(parsed)
+  // What has been found by its name is masked there alone: a user may be called as the password is.
+  for (const { start, end } of found) secrets.delete(text.slice(start, end))
+  const taken = new Set(found.map(({ end }) => end))
+  for (let start = text.indexOf('"'); start !== -1 && secrets.size > 0; ) {
+    const end = literalEnd(text, start)
+    const isCandidate = end - start > SHORTEST && text[end + 1] !== ":" && !taken.has(end)
+    const kind = isCandidate ? secrets.get(JSON.parse(text.slice(start, end + 1))) : undefined
+    if (kind) found.push({ start: start + 1, end, kind })
+    start = text.indexOf('"', end + 1)
+  }
+}

@@ -1,0 +1,66 @@
+// Columns with a telling heading, in CSV, TSV, Markdown and what database shells print.
+import type { Finding } from "../mask.ts"
+import type { NameClass } from "../names.ts"
+import { isPlaceholder, isSecretValue, isSentence } from "../values.ts"
+
+const LONGEST_HEADER = 4096
+const HEADING = /^(?:"?[\w.][\w. -]{0,63}"?)?$/
+const RULE = /^[-=+|:│─┼├┤ ]+\r?$/
+const BAR = /[|│]/
+
+const CELLS = new Map(
+  [..."|│\t,;"].map((sign) => [
+    sign,
+    new RegExp(`(?<=^|[${sign}]) *("(?:[^"]|""){0,4096}"(?=[${sign}\r]|$)|[^${sign}]*)`, "g"),
+  ]),
+)
+
+function cellsOf(line: string, sign: string): { text: string; start: number }[] {
+  return [...line.matchAll(CELLS.get(sign) as RegExp)].map(({ index, 0: whole, 1: cell = "" }) => {
+    const start = index + whole.length - cell.length
+    const text = cell.trimEnd()
+    return /^".*"$/.test(text) ? { text: text.slice(1, -1), start: start + 1 } : { text, start }
+  })
+}
+
+const lineEnd = (text: string, from: number) => {
+  const end = text.indexOf("\n", from)
+  return end === -1 ? text.length : end
+}
+
+/** Reads the table whose header holds `at`, if that line is one. Gives where the next could begin. */
+export function findColumns(
+  text: string,
+  at: number,
+  classify: (name: string) => NameClass | undefined,
+  found: Finding[],
+): number {
+  let end = lineEnd(text, at)
+  const start = text.lastIndexOf("\n", at - 1) + 1
+  if (end === text.length || end - start > LONGEST_HEADER) return end
+  const header = text.slice(start, end)
+  const sign = [...CELLS.keys()].find((each) => header.includes(each))
+  // Code has lists of names too, but with blanks or a last comma.
+  if (!sign || (!BAR.test(sign) && /^\s|[,;] |[,;]\r?$/.test(header))) return end
+  const headings = cellsOf(header, sign).map((cell) => cell.text)
+  if (!headings.every((heading) => HEADING.test(heading))) return end
+  const isRuled = RULE.test(text.slice(end + 1, lineEnd(text, end + 1)))
+  // Without a rule under it, a line between bars is a row like any other.
+  if (BAR.test(sign) && !isRuled) return end
+
+  const classes = headings.map(classify)
+  while (end < text.length) {
+    const from = end + 1
+    const line = text.slice(from, lineEnd(text, from))
+    const cells = RULE.test(line) ? [] : cellsOf(line, sign)
+    if (cells.length !== headings.length && !RULE.test(line)) break
+    end = from + line.length
+    for (const [column, cell] of cells.entries()) {
+      const is = classes[column]
+      if (!is || is.level === "query" || !isSecretValue(is, cell.text)) continue
+      if (isPlaceholder(cell.text) || isSentence(cell.text) || /^(?:yes|no|`.*`|\W{1,2})$/i.test(cell.text)) continue
+      found.push({ start: from + cell.start, end: from + cell.start + cell.text.length, kind: is.kind })
+    }
+  }
+  return end
+}
