@@ -37,7 +37,7 @@ const EXPRESSION = new RegExp(
     .map(({ source }) => source)
     .join("|")})`,
 )
-const VARIABLE = /^[A-Za-z_$]+[.:?!]?$|^[\w$]+(?:\??\.[#A-Za-z_$][\w$]{0,23})+$/
+const VARIABLE = /^[A-Za-z_$]+[.:?!]?$|^[\w$]+(?:\??\.(?:[#A-Za-z_$][\w$]{0,23}|[a-z_]{25,64}))+$/
 
 /** Where a quoted value ends. In JSON within JSON a quote is `\"`, and one inside the value is `\\\"`. */
 function closingQuote(text: string, from: number, quote: string): number | undefined {
@@ -222,7 +222,7 @@ export function valueAt(named: Named, separator: string, at: number): Span | und
     const value = quote
       ? text.slice(from, closingQuote(text, from, quote[1] as string) ?? from)
       : word.replace(/[.,;:)]$/, "")
-    return beside(named, separator, from, value, quote !== null)
+    return !quote && EXPRESSION.test(word) ? undefined : beside(named, separator, from, value, quote !== null)
   }
   // In `ok ? token : "none"` and `case Token: ...` the colon assigns nothing.
   if (/^["']? +: /.test(separator) && /\? ["']?$/.test(text.slice(Math.max(0, start - 3), start))) return undefined

@@ -18,9 +18,9 @@ const SEPARATOR = new RegExp(
     String.raw`\\{0,7}["']?\s{1,40}value(?:: {1,4}|=)`, // name: DB_PASSWORD, then value: on the next line
     String.raw`\\{0,7}",\s{0,40}\\{0,7}"[Vv]alue\\{0,7}": ?`,
     String.raw`" \{[^{}]{0,200}?\bdefault {1,16}= `, // a Terraform variable
-    String.raw`: &?(?:[Ss]tr|[Ss]tring) = `,
+    ": &?(?:[Ss]tr|[Ss]tring) = ",
     // A long literal may have been moved to the next line.
-    String.raw`(?:\\{0,7}["']\]?|\*\*)?[ \t]{0,40}(?::=|=>|:(?:\*\*(?= ))?(?!:)|=(?!=))(?:\r?\n[ \t]{1,40}(?=["'][^\n:]{1,4096}["'][,;]?\r?(?:\n|$))|[ \t]{0,40}(?:(?:&\w{1,32}|!!str) )?)`,
+    String.raw`(?:\\{0,7}["']\]?|\*\*|\](?= =>))?[ \t]{0,40}(?::=|=>|:(?:\*\*(?= ))?(?!:)|=(?!=))(?:\r?\n[ \t]{1,40}(?=["'][^\n:]{1,4096}["'][,;]?\r?(?:\n|$))|[ \t]{0,40}(?:(?:&\w{1,32}|!!str) )?)`,
     String.raw`["'], ?(?=["'])|\((?=["'])| (?:\|\||\?\?) (?=["'])`, // set("X-Api-Key", "..."), setPassword("..."), KEY || "..."
     String.raw`(?:"|</key>\s{0,40}<string| [\w:]{1,32}="[^"<>]{0,200}")?>(?:<!\[CDATA\[)?`,
     "%3[Dd]| is:? | {1,40}(?:[|│] {1,40})?",
@@ -53,7 +53,7 @@ function nameStart(text: string, stem: number, end: number): number {
  */
 export function createAssignmentFinder(classify: (name: string) => NameClass | undefined, names: readonly string[]) {
   const stems = [STEMS, ...MARKERS, ...names.map((name) => anyOf([wordsOf(name).at(-1) ?? name]))].join("|")
-  const hits = new RegExp(String.raw`(?:${stems})[\w-]{0,32}(?=[ \t:=>"'\\%*\r\n(<,;|])`, "gi")
+  const hits = new RegExp(String.raw`(?:${stems})[\w-]{0,32}(?=[ \t:=>"'\\%*\r\n(<,;|\]])`, "gi")
 
   return (text: string, found: Finding[]): boolean => {
     let passedName = false

@@ -1,7 +1,7 @@
 // Columns with a telling heading, in CSV, TSV, Markdown and what database shells print.
 import type { Finding } from "../mask.ts"
 import type { NameClass } from "../names.ts"
-import { isPlaceholder, isSecretValue, isSentence } from "../values.ts"
+import { isPlaceholder, isSecretValue, isSentence, looksGenerated, looksLikePassword } from "../values.ts"
 
 const LONGEST_HEADER = 4096
 const HEADING = /^(?:"?[\w.][\w. -]{0,63}"?)?$/
@@ -58,6 +58,8 @@ export function findColumns(
     for (const [column, cell] of cells.entries()) {
       const is = classes[column]
       if (!is || is.level === "query" || !isSecretValue(is, cell.text)) continue
+      // Tables of tests, words and styles have such headings too.
+      if (is.level !== "sure" && !looksGenerated(cell.text) && !looksLikePassword(cell.text)) continue
       if (isPlaceholder(cell.text) || isSentence(cell.text) || /^(?:yes|no|`.*`|\W{1,2})$/i.test(cell.text)) continue
       found.push({ start: from + cell.start, end: from + cell.start + cell.text.length, kind: is.kind })
     }
