@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs"
 import { check } from "@bulkhead-mcp/check"
-import { readConfig } from "@bulkhead-mcp/config"
+import { parseText, readConfig } from "@bulkhead-mcp/config"
 import { loadConfig } from "@bulkhead-mcp/gateway"
 import { scanFile, scanText } from "@bulkhead-mcp/launcher/scan"
 import { emptyLock, writeLock } from "@bulkhead-mcp/pins"
@@ -20,6 +20,13 @@ const config = {
   "Configuration file of the gateway or of `check`": (size) => readConfig({ file: padded("any.yaml", {}, size) }),
   "Nesting of a configuration": (levels) =>
     readConfig({ file: newFile("any.json", JSON.stringify({ deep: nested(levels - 1) })) }),
+  "Items of YAML, counted by lines and commas. Also in OpenAPI": (count) =>
+    parseText(`one # ${",".repeat(count - 1)}`, "any.yaml"),
+  "Text that aliases repeat, beyond four times the file": {
+    step: 2 ** 20,
+    run: (length) => parseText(`[&one ${"x".repeat(2 ** 16)}${", *one".repeat(length / 2 ** 16)}]`, "any.yaml"),
+  },
+  "Copies of one YAML anchor": (count) => parseText(`[&one 1${", *one".repeat(count - 1)}]`, "any.yaml"),
   async "Faults named in a configuration"(count) {
     const servers = Object.fromEntries(times(count, (index) => [`s${index}`, { url: 1 }]))
     const { message } = await loadConfig(configOf(servers)).catch((error) => error)

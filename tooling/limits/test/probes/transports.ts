@@ -1,11 +1,12 @@
 import { once } from "node:events"
 import { request } from "node:http"
+import { performance } from "node:perf_hooks"
 import { text } from "node:stream/consumers"
-import { serveHttp } from "@bulkhead-mcp/transport-http"
+import { createFetchHandler, serveHttp } from "@bulkhead-mcp/transport-http"
 import { serveWebSocket } from "@bulkhead-mcp/transport-websocket"
 import { vi } from "vitest"
 import { WebSocket } from "ws"
-import { advance, atEnd, atOnce, gate, serverOf, stopTime, tool, until, whole } from "../rig.ts"
+import { accepted, advance, atEnd, atOnce, gate, pause, serverOf, stopTime, times, tool, until, whole } from "../rig.ts"
 
 const CALL = JSON.stringify({
   jsonrpc: "2.0",
@@ -73,25 +74,75 @@ const http = {
       await atOnce(count, held, () => post(url))
     },
   },
-  "Headers of a request (Node's own limit)": {
+  "Wait of a request while the processor is overloaded": {
+    low: 1000,
+    async run(ms, options) {
+      const handler = await createFetchHandler(serverOf({ tools: [tool()] }), { loopbackOnly: true, ...options })
+      atEnd(handler.close)
+      const call = () =>
+        accepted(handler(new Request("http://localhost/mcp", { method: "POST", headers: HEADERS, body: CALL })))
+      await call()
+      // The queue keeps its own timer and clock. To it, each turn of the event loop now seems late.
+      let now = performance.now()
+      const clock = vi.spyOn(performance, "now").mockImplementation(() => (now += 101))
+      await pause(30)
+      clock.mockImplementation(() => now)
+      const waiting = Promise.all(times(4, call))
+      now += ms
+      await waiting.catch(async (refusal) => {
+        // All servers of the process would otherwise go on with the short wait.
+        await pause(now + 1000 - process.uptime() * 1000)
+        throw refusal
+      })
+    },
+  },
+  "Headers of a request": {
     step: 300,
     run: async (size) => post(await serve(), undefined, { cookie: "x".repeat(size) }),
   },
 }
 
+async function connect(options, serverOptions = { tools: [tool()] }) {
+  const { url, close } = await serveWebSocket(serverOf(serverOptions), { port: 0, ...options })
+  const socket = new WebSocket(url, { autoPong: false }).on("error", () => {})
+  atEnd(close)
+  atEnd(() => socket.terminate())
+  await once(socket, "open")
+  const hears = (count) =>
+    new Promise((resolve) => socket.on("message", () => --count || resolve(true)).on("close", () => resolve(false)))
+  return { url, socket, hears }
+}
+
 const websocket = {
-  async "Wait for the answer to a ping"(ms) {
+  async "Wait for the answer to a ping"(ms, options) {
     stopTime()
-    const { url, close } = await serveWebSocket(serverOf({ tools: [tool()] }), { port: 0 })
-    const socket = new WebSocket(url, { autoPong: false }).on("error", () => {})
-    atEnd(close)
-    atEnd(() => socket.terminate())
-    await once(socket, "open")
+    const { socket, hears } = await connect(options)
     await Promise.all([once(socket, "ping"), vi.advanceTimersToNextTimerAsync()])
-    const answered = new Promise((resolve) => socket.on("message", resolve).on("close", () => resolve(false)))
+    const answered = hears(1)
     await advance(ms)
     socket.send(CALL)
     whole(await answered)
+  },
+  "Unread answers of a socket: four times the result size": {
+    // The kernel takes some megabytes off the server's hands.
+    step: 16 * 2 ** 20,
+    async run(size) {
+      const held = gate()
+      const count = size / 2 ** 20
+      const { socket, hears } = await connect({}, { tools: [tool(() => held.pass().then(() => "x".repeat(2 ** 20)))] })
+      for (let id = 0; id < count; id++) socket.send(JSON.stringify({ ...JSON.parse(CALL), id }))
+      await until(() => held.reached === count)
+      held.open()
+      whole(await hears(count))
+    },
+  },
+  async "Form posted to a guard's page"(size) {
+    function wrap(inner, host) {
+      host.addRoute({ path: "/form", fetch: async (request) => new Response(await request.text()) })
+      return inner
+    }
+    const { url } = await connect({}, { use: [{ name: "form", place: "audit", wrap }] })
+    await accepted(fetch(new URL("/form", url.replace("ws", "http")), { method: "POST", body: "x".repeat(size) }))
   },
 }
 
