@@ -67,6 +67,15 @@ describe("a modern upstream", () => {
     for (const end of ["\n\n", ""]) expect(await say(2000, end)).toContain("result_too_large")
   })
 
+  test.each(['{"a":1}', '{"a":2}', '{"a": 1}', "One."])(
+    "has the text %s beside its data relayed as it is",
+    async (said) => {
+      const result = { ...text(said), structuredContent: { a: 1 } }
+      const client = (await relay({ url: (await mock(onCalls(() => result))).url })).client()
+      expect(await client.callTool("write")).toMatchObject(result)
+    },
+  )
+
   test("has its changes relayed", async () => {
     const { url, server } = await serve(tool("first"))
     const client = (await relay({ url })).client()

@@ -57,6 +57,8 @@ export function createResourcePolicy(base: Policy, given: PolicyRules | undefine
     }),
   )
 
+  const metThrough = memoise((entry: Entry) => ["", demands(entry), demands(rule(entry.name))])
+
   return {
     rule,
     template,
@@ -68,7 +70,7 @@ export function createResourcePolicy(base: Policy, given: PolicyRules | undefine
     admits(view, entry, uri) {
       if (entry?.kind !== "template") return true
       const folded = foldUri(uri)
-      const met = ["", demands(entry), demands(rule(entry.name))]
+      const met = metThrough(entry)
       const rulings = [rules.apply(base, uri), foldedRules.apply(base, folded, `${folded}/`)]
       return (
         rulings.every((ruling) => met.includes(demands(ruling))) &&

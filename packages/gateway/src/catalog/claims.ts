@@ -11,6 +11,7 @@ export function compileClaims(mounts: readonly Mount[]): IsClaimed {
       .filter(({ kind, says }) => kind === "resources" && !says.hidden)
       .map((rule) => ({ server, pattern: patternOf(rule), precision: compilePattern(patternOf(rule)).precision })),
   )
+  if (claims.every(({ server }) => server === claims[0]?.server)) return () => false
   const matching = indexPatterns(claims, ({ pattern }) => pattern)
   return (name, server) => {
     const found = matching(templatePattern(name))
