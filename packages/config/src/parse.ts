@@ -84,7 +84,7 @@ function parseYaml(text: string, fail: Fail): Tree {
     throw new Error("It has more than a million lines and commas. Give it as JSON")
   }
   // The library's own check for repeated keys takes quadratic time.
-  const document = yaml.parseDocument(text, { merge: true, uniqueKeys: false, prettyErrors: false })
+  const document = yaml.parseDocument(text, { merge: true, uniqueKeys: false, prettyErrors: false, logLevel: "error" })
   // An unknown tag, as in `!secret token`, would be read as the text behind it.
   const [error] = [...document.errors, ...document.warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED")]
   if (error) {
@@ -98,6 +98,7 @@ function parseYaml(text: string, fail: Fail): Tree {
       const unknown = "No anchor has this name. A text that starts with * needs quotes"
       pointAt(node, anchors.get(node.source) ?? fail(node.range?.[0] ?? 0, unknown))
     } else if (yaml.isScalar(node) || yaml.isCollection(node)) anchors.set(node.anchor, node)
+    if (yaml.isPair(node) && yaml.isCollection(node.key)) fail(node.key.range?.[0] ?? 0, "A key must be text")
     if (!yaml.isMap(node)) return
     const keys = node.items.flatMap(({ key }) => (yaml.isScalar(key) && key.source !== "<<" ? key : []))
     refuseRepeats(

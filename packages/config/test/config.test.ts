@@ -47,6 +47,7 @@ test.each([
     ),
     "alias count",
   ],
+  ["a: {{ sesame }}", "f:1:5: Not valid YAML: A key must be text."],
   ["a: ${UNSET}", "f:1:1: a: The environment variable UNSET is not set."],
   [`${"[".repeat(100)}${"]".repeat(100)}`, "Nested more than 64 deep"],
   [`{"a":${"[".repeat(100_000)}`, "nested too deeply"],

@@ -53,6 +53,11 @@ test.each([
   expect(() => load(CLEAN.replace(from, to))).toThrow(message)
 })
 
+test("the README's example is valid as printed", () => {
+  const [, example] = /```yaml\n(.*?)```/s.exec(readFileSync(new URL("../README.md", import.meta.url), "utf8"))
+  expect(Object.keys(load(example, { BILLING_KEY: "key" }).servers)).toEqual(["billing", "wiki"])
+})
+
 test("the published schema is the current one, and judges a file as the gateway does", () => {
   const published = JSON.parse(readFileSync(new URL("../config.schema.json", import.meta.url), "utf8"))
   expect(published, "Write it again with: bulkhead gateway --schema").toEqual(configJsonSchema())
