@@ -3,9 +3,15 @@ import { readConfig as readFile, refuse } from "@bulkhead-mcp/config"
 import { isJsonObject, StartupError } from "@bulkhead-mcp/core"
 import { badOptions, type Config, configSchema } from "./options.ts"
 
-/** A section whose entries are all commented out is null. */
-const withoutEmptySections = (value: unknown) =>
-  isJsonObject(value) ? Object.fromEntries(Object.entries(value).map(([key, each]) => [key, each ?? undefined])) : value
+const SETTINGS = /^(strict|burst|snapshot|snapshotName|callReadOnly|privateNetwork)$/
+
+/** A section whose entries are all commented out is null. A setting with no value is a mistake, and stays to be refused. */
+function withoutEmptySections(value: unknown) {
+  if (!isJsonObject(value)) return value
+  return Object.fromEntries(
+    Object.entries(value).map(([key, each]) => [key, each ?? (SETTINGS.test(key) ? null : undefined)]),
+  )
+}
 
 /** Reads a YAML or JSON file of options. `${NAME}` is an environment variable, and paths start at the file. */
 export async function readConfig(file: string, env: NodeJS.ProcessEnv = process.env): Promise<Config> {

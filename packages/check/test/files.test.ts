@@ -31,6 +31,7 @@ describe("the configuration file", () => {
   test.for([
     [yaml, "TOKEN is not set"],
     ["Reads: {}", 'unknown key "Reads". Known: identities'],
+    ["strict:", "strict: "],
     ["command: node", 'unknown key "command"'],
     ["\n", "is empty"],
     ["\nburst: many", "bad.yaml:2:"],

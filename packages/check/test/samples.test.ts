@@ -106,7 +106,7 @@ test("the authorised sample passes", async () => {
     replicas: [sample.running[1].url],
     identities: Object.fromEntries([
       await identity("acme-admin", ["*"]),
-      await identity("acme-viewer", ["deploy.status", "deploy.list_releases", "task_*"]),
+      await identity("acme-viewer", ["deploy.status", "deploy.list_releases"]),
       await identity("globex-admin", ["*"]),
     ]),
     // The identity provider's own tokens are not for this server.
