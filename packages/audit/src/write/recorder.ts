@@ -94,7 +94,7 @@ export function createRecorder(trail: Trail, host: Host, { argumentsLength, anon
       if (!isWrite(call)) return inner.handle(call)
       return Effect.suspend(() => {
         // The trail retries by itself. An intent would only use up the buffer that reads need.
-        if (trail.down) return Effect.fail(unavailable())
+        if (trail.down || trail.closed) return Effect.fail(unavailable())
         const allowance = allowanceOf(call.principal, false)
         if (allowance?.open === false) {
           const message = "Callers who are not signed in have used up their share of the audit, so nothing was done."
