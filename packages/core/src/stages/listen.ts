@@ -34,7 +34,8 @@ function relay(call: Call, lists: readonly string[], uris: ReadonlySet<string>) 
 
   return Effect.callback<Result>((resume) => {
     const stops = [host.bus.subscribe(CHANGES, onChange), host.bus.subscribe(BUS_RESET, onReset)]
-    const timer = setTimeout(end, Math.min((principal.expiresAt ?? Infinity) - Date.now(), MAX_TIMER_MS))
+    const { expiresAt } = principal
+    const timer = expiresAt === undefined ? undefined : setTimeout(end, Math.min(expiresAt - Date.now(), MAX_TIMER_MS))
     function release() {
       for (const stop of stops) stop()
       clearTimeout(timer)
