@@ -27,7 +27,7 @@ function openProject() {
   const inShell = (line) =>
     `cd "${folder}" && exec ${withPorts(line)}`
       .replace("npx bulkhead", `node "${BULKHEAD}"`)
-      .replace("npx @modelcontextprotocol/inspector", `"${INSPECTOR}"`)
+      .replace("npx @modelcontextprotocol/inspector", `node "${INSPECTOR}"`)
       .replace("exec node", `exec "${process.execPath}"`)
 
   async function serve(line, port) {

@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto"
 import { once } from "node:events"
 import { createServer } from "node:http"
+import { DatabaseSync } from "node:sqlite"
 import { approval } from "@bulkhead-mcp/approval"
 import { authorise } from "@bulkhead-mcp/auth"
 import { cached, cachePolicy } from "@bulkhead-mcp/cache-policy"
@@ -85,8 +86,10 @@ async function serve(options) {
   return server
 }
 
-async function temporaryStore() {
-  const store = await openStore(`${process.env.BULKHEAD_STATE_DIR}/${randomUUID()}.db`)
+const temporaryFile = () => `${process.env.BULKHEAD_STATE_DIR}/${randomUUID()}.db`
+
+async function temporaryStore(file = temporaryFile()) {
+  const store = await openStore(file)
   onTestFinished(store.close)
   return store
 }
@@ -207,15 +210,13 @@ test("no task is made under a key that a repeat has taken over", async () => {
 })
 
 test("cached results are dropped after a write's transaction has committed, not before", async () => {
-  const store = await temporaryStore()
+  const file = temporaryFile()
+  const store = await temporaryStore(file)
   await store.query`CREATE TABLE notes (note TEXT)`
-  const order = []
-  const withTransaction = (work) =>
-    Effect.tap(store.sql.withTransaction(work), () => Effect.sync(() => order.push("committed")))
-  const watched = {
-    ...store,
-    sql: new Proxy(store.sql, { get: (sql, key) => (key === "withTransaction" ? withTransaction : sql[key]) }),
-  }
+  // Another connection sees only what has been committed.
+  const reader = new DatabaseSync(file, { readOnly: true })
+  onTestFinished(() => reader.close())
+  const seenOnInvalidation = []
   const tools = [
     defineTool({ ...common, name: "count", risk: "read", traits: [cached({ ttlMs: 60_000 })], run: () => "0" }),
     defineTool({
@@ -225,8 +226,10 @@ test("cached results are dropped after a write's transaction has committed, not 
       run: async (_, call) => void (await transactionOf(call).query`INSERT INTO notes VALUES ('a')`),
     }),
   ]
-  const { client, endpoint } = await serve({ tools, use: [idempotency({ store: watched }), cachePolicy()] })
-  endpoint.host.bus.subscribe("cache-policy/invalidate", () => order.push("invalidated"))
+  const { client, endpoint } = await serve({ tools, use: [idempotency({ store }), cachePolicy()] })
+  endpoint.host.bus.subscribe("cache-policy/invalidate", () =>
+    seenOnInvalidation.push(reader.prepare("SELECT * FROM notes").all().length),
+  )
   await client().callTool("add", { idempotency_key: "k" })
-  expect(order).toEqual(["committed", "invalidated"])
+  expect(seenOnInvalidation).toEqual([1])
 })

@@ -62,8 +62,10 @@ test.for(Object.keys(SAMPLES))("it lists and calls tools on the %s sample", { ti
 
   for (const era of ["legacy", "modern"]) {
     async function inspect(...flags) {
-      const given = ["--cli", ...target, "--protocol-era", era, "--method", ...flags]
-      const { stdout } = await promisify(execFile)(INSPECTOR, given, { env: { ...process.env, HOME: run.scratch } })
+      const given = [INSPECTOR, "--cli", ...target, "--protocol-era", era, "--method", ...flags]
+      const { stdout } = await promisify(execFile)(process.execPath, given, {
+        env: { ...process.env, HOME: run.scratch },
+      })
       return JSON.parse(stdout)
     }
     expect((await inspect("tools/list")).tools.map(({ name }) => name)).toContain(tool)

@@ -1,4 +1,7 @@
-import { join } from "node:path"
+import { fileURLToPath } from "node:url"
+import manifest from "@modelcontextprotocol/inspector/package.json" with { type: "json" }
 
-/** The program that `npx @modelcontextprotocol/inspector` runs. */
-export const INSPECTOR = join(import.meta.dirname, "../node_modules/.bin/mcp-inspector")
+/** The script that `npx @modelcontextprotocol/inspector` runs. */
+export const INSPECTOR = fileURLToPath(
+  new URL(`../node_modules/${manifest.name}/${manifest.bin.inspector}`, import.meta.url),
+)
