@@ -56,6 +56,8 @@ for (const { name, path } of chosen) {
 
 if (values.write) {
   const saved = Object.fromEntries(suites.map(({ name }) => [name, readSaved(RESULTS, name)]))
+  const missing = Object.keys(saved).filter((name) => saved[name]?.length === 0)
+  if (missing.length > 0) console.error(`No results yet, so their sections stay as they are: ${missing.join(", ")}.`)
   writeFileSync(PAGE, rewritePage(readFileSync(PAGE, "utf8"), saved))
   const chart = drawChart(Object.values(saved).flat())
   if (chart) writeFileSync(CHART, chart)

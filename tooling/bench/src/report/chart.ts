@@ -4,7 +4,7 @@ const WIDTH = 720
 const LABELS = 210
 const LONGEST_BAR = 430
 const ROW = 26
-// Each has a contrast of at least 4 to 1 on white and on GitHub's dark background.
+// Each has a contrast of about 4 to 1 on white and on GitHub's dark background.
 const INK = "#767e88"
 const OURS = "#2f7fe0"
 

@@ -106,14 +106,13 @@ const overHttp = (label: string, face: string): Column => ({
   tokens: { ...lite(face), name: "mcp-lite with jwtVerify" },
 })
 
-/** An adapter passes messages on unread, so rows that differ only in what the server does would repeat the HTTP column. */
-const adapter = (label: string, face: string): Column => ({
-  ...overHttp(label, face),
-  skips: ["list", "resource", "prompt", "unknown", "among", "catalog", "memory"],
-})
+/** These rows differ only in what the server does, so where a message is passed on unread they repeat another column. */
+const BEHIND_THE_TRANSPORT = ["list", "resource", "prompt", "unknown", "among", "catalog"]
+
 const mount = (label: string, face: string): Column => ({
-  ...adapter(label, face),
+  ...overHttp(label, face),
   bare: bare("a bare JSON route", face),
+  skips: [...BEHIND_THE_TRANSPORT, "tokens", "memory"],
 })
 
 const { key } = generateApiKey()
@@ -155,12 +154,13 @@ async function launch(variant: Variant, stack: AsyncDisposableStack): Promise<Se
 export const INTERFACES: Record<string, Column> = {
   stdio: { label: "stdio", ours: ours("stdio"), rival: sdk("stdio") },
   http: { ...overHttp("HTTP", "http"), tokens: bare("bare node:http with jwtVerify", "http") },
-  fetch: adapter("fetch", "fetch"),
+  fetch: { ...overHttp("fetch", "fetch"), skips: BEHIND_THE_TRANSPORT },
   websocket: {
     label: "WebSocket",
     ours: ours("websocket"),
     rival: sdk("websocket"),
     bare: bare("bare ws", "websocket"),
+    skips: BEHIND_THE_TRANSPORT,
   },
   express: mount("Express", "express"),
   fastify: mount("Fastify", "fastify"),
@@ -171,6 +171,7 @@ export const INTERFACES: Record<string, Column> = {
     ours: ours("bridge"),
     rival: sdk("http"),
     tokens: { ...sdk("http"), name: "SDK v2 with jwtVerify" },
+    skips: ["tokens"],
   },
   gateway,
   launcher: {

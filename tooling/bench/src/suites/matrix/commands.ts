@@ -112,8 +112,8 @@ const auditRecords: Input = {
 
 export const COMMANDS: Record<string, Command> = {
   help: { args: "--help", expect: () => "gateway" },
-  key: { args: "key", expect: () => "" },
-  token: { args: "token api-key", expect: () => "hash" },
+  key: { args: "key", expect: () => "\n" },
+  token: { args: "token api-key", expect: () => "sha256:" },
   approvals: { args: "approvals list", expect: () => "Nothing" },
   run: { args: "run --list --json", expect: () => "[]" },
   scan: { args: "scan input.json", input: hostConfiguration, expect: (size) => `notes-${size - 1}@` },
@@ -137,7 +137,7 @@ async function timeRun(args: readonly string[], cwd: string, expect: string) {
   })
   const ms = performance.now() - began
   // Exit code 1 stands for findings.
-  if ((status !== 0 && status !== 1) || !stdout || !stdout.includes(expect)) {
+  if ((status !== 0 && status !== 1) || !stdout.includes(expect)) {
     throw new Error(`A wrong answer: ${(stdout + stderr).slice(0, 400)}`)
   }
   return { ms, megabytes: Number(stderr.split(" ").at(-1)) / 1024 }

@@ -103,8 +103,10 @@ export interface Pace {
 }
 
 const ROUND_MS = 60
-/** If a contender takes longer than this for one call, all get one call at a time, and half the rounds. */
+/** If a contender takes longer than this for one call, all get one call at a time. */
 const SLOW_MS = 40
+/** And past this, half the rounds. */
+const VERY_SLOW_MS = 150
 const warm = new WeakSet<Server>()
 
 /**
@@ -116,12 +118,14 @@ export async function rates(
   { rounds, warmUpMs }: Pace,
 ): Promise<number[]> {
   const drivers = contenders.map(([client, work]) => ({ client, work, drive: driver(client, work) }))
-  let isSlow = false
+  let slowestMs = 0
   for (const { drive } of drivers) {
-    const isQuick = async () => (await drive(1, 0)) > 1000 / SLOW_MS
+    const timeOne = async () => 1000 / (await drive(1, 0))
     // The first call may be slow only because it is the first.
-    if (!(await isQuick())) isSlow ||= !(await isQuick())
+    const first = await timeOne()
+    if (first > Math.max(SLOW_MS, slowestMs)) slowestMs = Math.max(slowestMs, await timeOne())
   }
+  const isSlow = slowestMs > SLOW_MS
   for (const { client, work, drive } of drivers) {
     if (isSlow || work.inFlight === 1 || warm.has(client.server)) continue
     await drive(work.inFlight ?? 32, warmUpMs)
@@ -132,6 +136,9 @@ export async function rates(
       () =>
         drive(isSlow ? 1 : (work.inFlight ?? 32), ROUND_MS),
   )
-  const samples = await interleave(isSlow ? Math.ceil(rounds / 2) : rounds, Object.fromEntries(turns.entries()))
+  const samples = await interleave(
+    slowestMs > VERY_SLOW_MS ? Math.ceil(rounds / 2) : rounds,
+    Object.fromEntries(turns.entries()),
+  )
   return Object.values(samples).map((each) => Math.max(...each))
 }

@@ -9,7 +9,7 @@ const COLUMN_NAMES = Object.keys({ ...INTERFACES, ...STORES, cli: true })
 const ROW_NAMES = Object.keys({ ...INPUTS, ...STORED_INPUTS, ...COMMANDS })
 
 async function* measureColumn(grid: string, column: Column, rows: [string, Row][], rounds: number) {
-  const pace = { rounds, warmUpMs: column.warmUpMs ?? 1200 }
+  const pace = { rounds, warmUpMs: column.warmUpMs ?? 1500 }
   let clients = new Clients()
   try {
     for (const [name, row] of rows) {

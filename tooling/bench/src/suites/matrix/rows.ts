@@ -53,16 +53,14 @@ const versus = (label: string, ours: number, theirs: number, rival: Rival) =>
     `${perSecond(ours)} against ${perSecond(theirs)} a second by ${rival.name}`,
   )
 
+type Beside = "rival" | "streams" | "tokens" | "bare"
+const rivalOf = (column: Column, beside: Beside) => column[beside] ?? (beside === "streams" ? column.rival : undefined)
+
 /** Calls a second beside the column's rival. */
 const race =
-  (
-    label: string,
-    work: () => Work,
-    setup: Setup = {},
-    rivalOf = (column: Column): Rival | undefined => column.rival,
-  ): Row =>
+  (label: string, work: () => Work, { beside = "rival", ...setup }: Setup & { beside?: Beside } = {}): Row =>
   async ({ column, clients, pace }) => {
-    const rival = rivalOf(column)
+    const rival = rivalOf(column, beside)
     if (!rival) return []
     const [job, pair] = [work(), [await clients.of(column.ours, setup), await clients.of(rival, setup)]]
     const [ours = 0, theirs = 0] = await rates(
@@ -139,21 +137,19 @@ async function fanOut(client: Client) {
   return { tenthMs, ms, kilobytes: (client.server.residentBytes() - idle) / SUBSCRIPTIONS / 1024 }
 }
 
-const streams = (column: Column) => column.streams ?? column.rival
-
 const subscriptions: Row = async ({ column }) => {
   async function measure(contender: Contender) {
     await using fresh = new Clients()
     return await fanOut(await fresh.of(contender))
   }
-  const rival = streams(column)
+  const rival = column.streams ?? column.rival
   const [ours, theirs] = [await measure(column.ours), await measure(rival)]
   const label = `${whole(SUBSCRIPTIONS)} subscriptions`
   const each = `${ours.kilobytes.toFixed(1)} kB against ${theirs.kilobytes.toFixed(1)} kB each in ${rival.name}`
   const times = `${ours.ms.toFixed(1)} ms against ${ours.tenthMs.toFixed(1)} ms`
   return [
     versus(`Telling ${label}`, 1000 / ours.ms, 1000 / theirs.ms, rival),
-    atLeast(`${label}, for each MB`, theirs.kilobytes / ours.kilobytes, rival.target, each),
+    atLeast("Subscriptions held in 1 MB", theirs.kilobytes / ours.kilobytes, rival.target, each),
     atMost(`Telling ${label}: growth of time`, ours.ms / ours.tenthMs / 10, TARGETS.growth, times),
   ]
 }
@@ -165,12 +161,7 @@ function progress(): Work {
 
 export const INPUTS: Record<string, Row> = {
   small: race("100 bytes", () => text(100)),
-  bare: race(
-    "100 bytes, beside a bare route",
-    () => text(100),
-    {},
-    (column) => column.bare,
-  ),
+  bare: race("100 bytes, beside a bare route", () => text(100), { beside: "bare" }),
   legacy: race("100 bytes, 2025 era", () => text(100), { era: "legacy" }),
   list: race("Listing 1 tool", () => list(1)),
   resource: race("A resource", () => ({
@@ -186,17 +177,12 @@ export const INPUTS: Record<string, Row> = {
   invalid: race("Refusing bad arguments", () => call("echo", { text: 5 }, /(expected|must be) string/)),
   unknown: race("Refusing an unknown tool", () => call("nothing", {}, /"error":.*(Unknown tool|not found)/)),
   unicode: race("10 kB of non-ASCII text", () => echo({ text: "Zürich 東京 😀 ".repeat(500) })),
-  progress: race("Streamed progress", progress, {}, streams),
+  progress: race("Streamed progress", progress, { beside: "streams" }),
   text: scaled("4 MB of text", 4_000_000, text),
   rows: scaled("4 MB of rows", 4_000_000, rows),
   among: race("A call among 5,000 tools", () => call(toolName(4998), ARGUMENTS, EXPECTED), { tools: 5000 }),
   catalog: scaled("Listing 5,000 tools", 5000, list, (tools) => ({ tools })),
-  tokens: race(
-    "A new token on every call",
-    () => text(100),
-    { newTokens: true },
-    (column) => column.tokens,
-  ),
+  tokens: race("A new token on every call", () => text(100), { newTokens: true, beside: "tokens" }),
   subscriptions,
   memory,
 }

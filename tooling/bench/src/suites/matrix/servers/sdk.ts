@@ -25,6 +25,6 @@ if (face === "stdio") {
   })
 } else {
   const factory = sdkFactory(moreTools, (uri) => handler.notify.resourceUpdated(uri))
-  const handler = createMcpHandler(factory, { maxSubscriptions })
+  const handler = createMcpHandler(factory, { maxSubscriptions, maxRequestBodySize: 8 * 2 ** 20 })
   await serveFetch(face, (request) => handler.fetch(request), issuer)
 }
