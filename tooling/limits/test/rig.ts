@@ -136,6 +136,14 @@ export async function atOnce(count, held, make) {
   await Promise.race([all, until(() => held.reached === count || !gates.includes(held))])
 }
 
+/** For a limit that holds the surplus back without a word. */
+export async function allReach(count, limit, held) {
+  await until(() => held.reached >= Math.min(count, limit))
+  // Time for one too many to arrive.
+  if (count > limit) await pause(300)
+  whole(held.reached === count)
+}
+
 /** A plain HTTP server on loopback. Gives its origin. */
 export async function site(handler, listener = createServer()) {
   await once(listener.on("request", handler).listen(0, "127.0.0.1"), "listening")

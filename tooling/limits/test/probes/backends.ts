@@ -1,7 +1,20 @@
 import { fromSdk } from "@bulkhead-mcp/sdk-bridge"
 import { upstream } from "@bulkhead-mcp/upstream"
 import { childServer, definition, entries, GREETING, httpServer, listing, pages, sdkServer } from "../foreign.ts"
-import { advance, atOnce, bytes, gate, holdFor, nested, start, stopClock, stopTime, times, whole } from "../rig.ts"
+import {
+  advance,
+  allReach,
+  atOnce,
+  bytes,
+  gate,
+  holdFor,
+  nested,
+  start,
+  stopClock,
+  stopTime,
+  times,
+  whole,
+} from "../rig.ts"
 
 const tools = { "*": { risk: "read" } }
 const ONE_USER = { exposure: "local" }
@@ -133,6 +146,17 @@ const upstreamProbes = {
       const url = await httpServer({ "tools/call": drop })
       await (await start({ backend: upstream({ url, era: "legacy", tools, ...options }) })).call()
     },
+  },
+  async "Replies to an HTTP upstream's pings, at once"(count, _options, limit) {
+    const held = gate()
+    function ping(_params, { response }) {
+      const events = times(count, (id) => `data: ${JSON.stringify({ jsonrpc: "2.0", id, method: "ping" })}\n\n`)
+      response.writeHead(200, { "content-type": "text/event-stream" }).write(events.join(""))
+      return { content: [] }
+    }
+    const url = await httpServer({ "tools/call": ping, replied: held.pass })
+    await (await start({ backend: upstream({ url, era: "legacy", tools }) })).call()
+    await allReach(count, limit, held)
   },
   "Line that a child prints": (size) => logs([bytes(size)]),
   "Lines that a child prints in a second": (count) => logs(times(count, (index) => `line ${index}.`)),

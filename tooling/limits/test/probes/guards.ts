@@ -1,6 +1,7 @@
 import { audit, openAuditLog, openAuditReader } from "@bulkhead-mcp/audit"
 import { createLimiter, rateLimit } from "@bulkhead-mcp/rate-limit"
 import { redact } from "@bulkhead-mcp/redaction"
+import { startRedis, startRelay } from "@bulkhead-mcp/services"
 import { openStore } from "@bulkhead-mcp/store"
 import { telemetry, traceHeaders } from "@bulkhead-mcp/telemetry"
 import { InMemorySpanExporter, SimpleSpanProcessor, TracerProvider } from "@opentelemetry/sdk-trace"
@@ -39,6 +40,18 @@ const rateProbes = {
     const held = gate()
     const { call } = await start({ tools: [tool(held.pass)], use: [rateLimit(options)] })
     await atOnce(count, held, () => call())
+  },
+  async "Wait for Redis"(ms) {
+    const redis = await startRedis()
+    atEnd(redis.close)
+    const relay = await startRelay(redis.url)
+    atEnd(relay.close)
+    const { take, close } = await createLimiter({ name: "limits", limit: 10, store: relay.url })
+    atEnd(close)
+    await take("acme-admin")
+    stopTime()
+    relay.freeze()
+    await holdFor(ms, { reached: 1, open: relay.thaw }, take("acme-admin"))
   },
   "Callers that a rule counts in memory": {
     says: "RateLimited",

@@ -5,6 +5,7 @@ import { defineHandle } from "@bulkhead-mcp/core"
 import { oauthProxy } from "@bulkhead-mcp/oauth-proxy"
 import { allowAndSignIn, createVisitor } from "@bulkhead-mcp/oauth-proxy/testing"
 import { createPages, sealedCookie } from "@bulkhead-mcp/pages"
+import { addSignIn } from "@bulkhead-mcp/pages/sign-in"
 import { createCertificate, freePort } from "@bulkhead-mcp/services"
 import { createDpopKey, startIssuer } from "@bulkhead-mcp/testing/issuer"
 import { serveHttp } from "@bulkhead-mcp/transport-http"
@@ -226,6 +227,25 @@ const proxyProbes = {
 }
 
 const pages = {
+  "Time to sign in": {
+    step: 1000,
+    async run(ms) {
+      stopClock()
+      function wrap(inner, host) {
+        const site = createPages({ host, path: "/notes" })
+        addSignIn(site, { issuer: issuer.url, ...issuer.client })
+        host.addRoute(site.route)
+        return inner
+      }
+      const server = serverOf({ use: [{ name: "notes", place: "audit", wrap }] })
+      const { url, close } = await serveHttp(server, { port: 0, handleSignals: false })
+      atEnd(close)
+      const visit = createVisitor()
+      const { headers } = await visit(new URL("/notes/sign-in", url))
+      await advance(ms)
+      await accepted(visit(await issuer.signIn(new URL(headers.get("location")), "acme-admin")))
+    },
+  },
   "Cookie, such as a session": {
     step: 4,
     async run(size) {

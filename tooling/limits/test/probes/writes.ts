@@ -7,6 +7,7 @@ import { defineTask, tasks } from "@bulkhead-mcp/tasks"
 import * as z from "zod"
 import {
   advance,
+  allReach,
   atEnd,
   atOnce,
   gate,
@@ -139,10 +140,7 @@ const running = (tenantOf) => async (count, options, limit) => {
   const held = gate()
   const { create } = await startTasks(held.pass, options)
   await Promise.all(times(count, (index) => create(tenantOf(index))))
-  await until(() => held.reached >= Math.min(count, limit))
-  // Time for one too many to start.
-  if (count > limit) await pause(300)
-  whole(held.reached === count)
+  await allReach(count, limit, held)
 }
 
 const taskProbes = {
