@@ -9,6 +9,8 @@ import type { Peer } from "./seam/call.ts"
 import type { Exposure, Route } from "./seam/host.ts"
 import { isLoopback } from "./seam/network.ts"
 
+export * from "./slow-peers.ts"
+
 export interface SiteOptions {
   /** The endpoint's whole path. Default: that of `publicUrl`, or `/mcp`. Health checks and pages are beside it. */
   readonly path?: string | undefined

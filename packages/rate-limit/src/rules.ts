@@ -1,4 +1,4 @@
-import { type Call, checkOptions, compilePattern, type Entry, isJsonObject, memoise } from "@bulkhead-mcp/core"
+import { type Call, checkOptions, compileToolPattern, type Entry, isJsonObject, memoise } from "@bulkhead-mcp/core"
 import { checkCount, type Meter, RATE_OPTIONS, type Rate, toMeter } from "./rate.ts"
 import { PER, type Per, subjectOf } from "./subject.ts"
 
@@ -39,9 +39,8 @@ export type CompiledCap = Rule & { readonly limit: number }
 const SELECTOR_OPTIONS = ["per", "tools", "when", "name"]
 
 export function toolMatcher(names: readonly string[]): (entry: Entry) => boolean {
-  const patterns = names.map(compilePattern)
-  return (entry) =>
-    entry.kind === "tool" && patterns.some(({ test }) => test(entry.name) || test(entry.alias ?? entry.name))
+  const patterns = names.map(compileToolPattern)
+  return (entry) => entry.kind === "tool" && patterns.some((covers) => covers(entry))
 }
 
 function compile(selector: Selector, options: readonly string[], what: string): Rule {

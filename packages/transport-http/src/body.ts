@@ -1,13 +1,14 @@
+import { AsyncResource } from "node:async_hooks"
 import type { IncomingMessage } from "node:http"
-import { InvalidRequest, type Limits, tooLarge, Unavailable } from "@bulkhead-mcp/core"
+import { type Body, InvalidRequest, type Limits, tooLarge, Unavailable } from "@bulkhead-mcp/core"
+import { type Budget, PIECE_BYTES } from "@bulkhead-mcp/core/site"
 import type { HttpLimits } from "./options.ts"
 import type { BodyFailure } from "./responder.ts"
 import { afterReads } from "./turn.ts"
 
-/** The bytes held for slow peers, over all requests of one server. */
-export interface Budget {
+export interface Bounds {
   readonly limits: Limits & HttpLimits
-  held: number
+  readonly budget: Budget
 }
 
 export interface BodyCollector {
@@ -18,39 +19,53 @@ export interface BodyCollector {
   abandon(): void
 }
 
-export const overBudget = (): Unavailable =>
-  new Unavailable({ message: "The server holds too much data for slow clients. Try again shortly." })
+export const LARGE_LENGTH = 64 * 1024
+
+export const partsOf = (body: Body): readonly (string | Buffer)[] => (typeof body === "string" ? [body] : body)
+
+export const isLarge = (body: Body): boolean =>
+  typeof body === "string" ? body.length > LARGE_LENGTH : body.some((part) => part.length > LARGE_LENGTH)
+
+export const toBuffer = (part: string | Buffer): Buffer => (typeof part === "string" ? Buffer.from(part) : part)
+
+const tooSlow = ({ slowPeerMs }: HttpLimits) =>
+  new InvalidRequest({
+    message: `The request did not arrive within ${slowPeerMs} ms (limits.slowPeerMs).`,
+    status: 408,
+  })
+
+const crowdedOut = ({ bufferedBytes }: HttpLimits) =>
+  new Unavailable({
+    message: `The server holds its limit of ${bufferedBytes} bytes for slow clients (limits.bufferedBytes). Try again shortly.`,
+  })
 
 /** Gathers a body that arrives in pieces, within the limits on its size, its time and the memory of all of them. */
 export function collectBody(
-  budget: Budget,
+  { limits, budget }: Bounds,
   onBody: (body: Uint8Array) => void,
   onFailure: (error: BodyFailure) => void,
 ): BodyCollector {
-  const { limits } = budget
   let chunks: Uint8Array[] | undefined = []
   let length = 0
 
   function release() {
     const gathered = chunks
-    if (gathered) budget.held -= length
     chunks = undefined
+    hold(0)
     clearTimeout(timer)
     return gathered
   }
   const fail = (error: BodyFailure) => release() && onFailure(error)
-  const timer = setTimeout(() => {
-    fail(new InvalidRequest({ message: `The request did not arrive within ${limits.slowPeerMs} ms.`, status: 408 }))
-  }, limits.slowPeerMs)
+  const hold = budget.open(() => fail(crowdedOut(limits)))
+  const timer = setTimeout(() => fail(tooSlow(limits)), limits.slowPeerMs)
 
   return {
     push(chunk) {
       if (!chunks) return false
-      chunks.push(chunk)
+      const earlier = chunks.push(chunk) - 1
       length += chunk.length
-      budget.held += chunk.length
       if (length > limits.messageBytes) fail(tooLarge(limits))
-      else if (budget.held > limits.bufferedBytes) fail(overBudget())
+      else hold(length + earlier * PIECE_BYTES)
       return chunks !== undefined
     },
     end() {
@@ -61,9 +76,13 @@ export function collectBody(
   }
 }
 
+/** Node's own request, unless something has begun to read it. */
+export const ifUnread = (request: IncomingMessage | undefined): IncomingMessage | undefined =>
+  request?.readableFlowing === null && !request.readableDidRead && !request.readableEnded ? request : undefined
+
 export function readNodeBody(
   request: IncomingMessage,
-  budget: Budget,
+  bounds: Bounds,
   onBody: (body: Uint8Array) => void,
   onFailure: (error: BodyFailure) => void,
 ): void {
@@ -72,7 +91,7 @@ export function readNodeBody(
     if (request.destroyed) return
     const length = request.readableLength
     if (length > 0 && length === Number(request.headers["content-length"])) return onBody(request.read())
-    const body = collectBody(budget, onBody, onFailure)
-    request.on("data", body.push).on("end", body.end).on("close", body.abandon)
+    const body = collectBody(bounds, onBody, onFailure)
+    request.on("data", body.push).on("end", AsyncResource.bind(body.end)).on("close", body.abandon)
   })
 }

@@ -1,4 +1,12 @@
-import { bodyText, type Exchange, type HeaderReader, type Peer, type Principal, type Reply } from "@bulkhead-mcp/core"
+import {
+  bodyText,
+  type Exchange,
+  type HeaderReader,
+  type Peer,
+  type Pending,
+  type Principal,
+  type Reply,
+} from "@bulkhead-mcp/core"
 import { type Accepts, EVENT_STREAM_HEADERS, toEvent } from "./media.ts"
 import type { EventStream, Headers, Responder } from "./responder.ts"
 
@@ -17,6 +25,7 @@ export class HttpExchange implements Exchange {
   readonly #responder: Responder
   readonly #accepts: Accepts
   readonly #cors: Headers | undefined
+  #pending: Pending | undefined
   #stream: EventStream | undefined
   #keepAlive: NodeJS.Timeout | undefined
 
@@ -51,7 +60,15 @@ export class HttpExchange implements Exchange {
     return stream
   }
 
+  /** Tells the call when its client leaves. */
+  watch(pending: Pending): void {
+    this.#pending = pending
+    this.#responder.onClose(() => this.#pending?.disconnect())
+  }
+
   reply(reply: Reply): void {
+    // It holds the arguments and the result, which a slow reader would keep alive.
+    this.#pending = undefined
     if (this.#stream || (!this.#accepts.json && reply.status === 200)) {
       const stream = this.#open()
       clearInterval(this.#keepAlive)

@@ -1,3 +1,4 @@
+import type { IncomingMessage } from "node:http"
 import type { Principal, Server, StartupError } from "@bulkhead-mcp/core"
 import * as Effect from "effect/Effect"
 import { type Gate, NOT_FOUND, openGate } from "./gate.ts"
@@ -24,7 +25,7 @@ export interface FetchHandler {
 }
 
 /** A declared length up to this is read in one call, which runtimes make much faster than a stream. */
-const SMALL_BYTES = 64 * 1024
+const SMALL_BYTES = 16 * 1024
 
 async function readInto(request: Request, push: (chunk: Uint8Array) => boolean) {
   if (Number(request.headers.get("content-length") ?? Infinity) <= SMALL_BYTES) {
@@ -39,7 +40,7 @@ export function serveFetch(
   gate: Gate,
   request: Request,
   { address, principal }: FetchContext,
-  consumed?: () => Promise<ArrayBuffer>,
+  { consumed, unread }: { consumed?: () => Promise<ArrayBuffer>; unread?: IncomingMessage } = {},
 ): Promise<Response> {
   return new Promise((respond) => {
     const { url, method, headers } = request
@@ -49,6 +50,7 @@ export function serveFetch(
     const responder = new WebResponder(gate, {
       method,
       headers: () => headers,
+      unread,
       read: (push) => (consumed ? consumed().then((bytes) => push(new Uint8Array(bytes))) : readInto(request, push)),
       signal: () => request.signal,
       send: (status, text, fields) => respond(new Response(text ?? null, { status, headers: fields })),

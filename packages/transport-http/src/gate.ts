@@ -14,19 +14,20 @@ import {
   type StartupError,
   tooLarge,
   toStartupError,
+  Unavailable,
 } from "@bulkhead-mcp/core"
-import { createSite, type RequestHead, SITE_OPTIONS, type Site } from "@bulkhead-mcp/core/site"
+import { Budget, createSite, type RequestHead, SITE_OPTIONS, type Site } from "@bulkhead-mcp/core/site"
 import * as Effect from "effect/Effect"
-import { type Budget, overBudget } from "./body.ts"
+import type { Bounds } from "./body.ts"
 import { HttpExchange, sendReply } from "./exchange.ts"
 import { acceptsOf, isJson } from "./media.ts"
 import { defaultHttpLimits, type HandlerOptions } from "./options.ts"
+import { takePlace, waitForPlace } from "./pacer.ts"
 import type { Headers, Responder } from "./responder.ts"
 
-export interface Gate {
+export interface Gate extends Bounds {
   readonly endpoint: Endpoint
   readonly site: Site
-  readonly budget: Budget
   /** What a framework's router must send here: exact paths, and paths with all that is below them. */
   readonly paths: { readonly exact: readonly string[]; readonly trees: readonly string[] }
   /** False when the path is none of ours, in which case nothing was read or sent. */
@@ -58,8 +59,10 @@ function unservable({ method, header }: RequestHead): InvalidRequest | undefined
   return json || events ? undefined : refusal(406, "Accept must allow application/json or text/event-stream.")
 }
 
-function createGate(endpoint: Endpoint, site: Site, budget: Budget): Gate {
-  const { limits } = budget
+function createGate(endpoint: Endpoint, site: Site, limits: Bounds["limits"]): Gate {
+  const overloaded = new Unavailable({
+    message: `The server is overloaded: requests have waited over ${limits.queueMs} ms (limits.queueMs). Try again shortly.`,
+  })
   const health = `${site.base}/healthz`
   const readiness = `${site.base}/readyz`
 
@@ -77,15 +80,29 @@ function createGate(endpoint: Endpoint, site: Site, budget: Budget): Gate {
   ) {
     if (!admission.principal) return sendReply(responder, admission.refusal, cors)
     const { principal } = admission
-    const { header } = head
-    const problem = unservable(head) ?? (budget.held > limits.bufferedBytes ? overBudget() : undefined)
+    const problem = unservable(head)
     if (problem) return refuse(responder, problem, peer, cors, principal)
+    if (takePlace()) return begin(head, responder, peer, cors, principal)
+    waitForPlace(
+      limits.queueMs,
+      () => begin(head, responder, peer, cors, principal),
+      () => refuse(responder, overloaded, peer, cors, principal),
+    )
+  }
+
+  function begin(
+    { header }: RequestHead,
+    responder: Responder,
+    peer: Peer,
+    cors: Headers | undefined,
+    principal: Principal,
+  ) {
     const accepts = acceptsOf(header("accept"))
     responder.readBody(
       (body) => {
         const exchange = new HttpExchange({ principal, peer, header }, responder, accepts, cors, limits.streamLagBytes)
         const pending = endpoint.receive(body, exchange)
-        if (pending) responder.onClose(() => pending.disconnect())
+        if (pending) exchange.watch(pending)
       },
       (error) => refuse(responder, error, peer, { ...cors, connection: "close" }, principal),
     )
@@ -134,7 +151,8 @@ function createGate(endpoint: Endpoint, site: Site, budget: Budget): Gate {
   return {
     endpoint,
     site,
-    budget,
+    limits,
+    budget: new Budget(limits.bufferedBytes),
     paths: { exact: [site.path, health, readiness], trees: [...new Set(endpoint.routes.map(site.pathOf))] },
     serve(head, responder, established) {
       const path = head.target === site.path ? site.path : (head.target.split("?", 1)[0] as string)
@@ -180,5 +198,5 @@ export const openGate = Effect.fnUntraced(function* <R>(
   })
   const { exposure, publicUrl } = site
   const endpoint = yield* openEndpoint(server, { transport: "http", exposure, publicUrl, establishesPrincipal })
-  return createGate(endpoint, site, { limits: { ...endpoint.host.limits, ...limits }, held: 0 })
+  return createGate(endpoint, site, { ...endpoint.host.limits, ...limits })
 })

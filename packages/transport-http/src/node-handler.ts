@@ -5,6 +5,7 @@ import * as Effect from "effect/Effect"
 import { type Gate, mounted, NOT_FOUND, openGate } from "./gate.ts"
 import { NodeResponder } from "./node-responder.ts"
 import type { HandlerOptions } from "./options.ts"
+import { inTurn } from "./turn.ts"
 
 export interface NodeHandlerOptions<Request = IncomingMessage> extends HandlerOptions {
   /** The caller whom the application has already authenticated. A request without one gets 401. */
@@ -21,12 +22,13 @@ export function listenerOf<Request extends IncomingMessage>(
   gate: Gate,
   principal?: NodeHandlerOptions<Request>["principal"],
 ): (request: Request, response: ServerResponse, next?: () => void) => void {
-  return (request, response, next) => {
+  function serve(request: Request, response: ServerResponse, next?: () => void) {
     const responder = new NodeResponder(gate, request, response, (request as { body?: unknown }).body)
     if (gate.serve(headOf(request), responder, principal && (() => principal(request)))) return
     if (next) next()
     else responder.send(404, NOT_FOUND, undefined)
   }
+  return (request, response, next) => inTurn(response, gate.budget, () => serve(request, response, next))
 }
 
 export function openNodeHandler<R, Request extends IncomingMessage = IncomingMessage>(

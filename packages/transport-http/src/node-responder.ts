@@ -2,13 +2,12 @@ import type { IncomingMessage, ServerResponse } from "node:http"
 import { Readable } from "node:stream"
 import { pipeline } from "node:stream/promises"
 import { type Body, bodyBytes, type Incoming } from "@bulkhead-mcp/core"
-import { readNodeBody } from "./body.ts"
+import { type Hold, PIECE_BYTES } from "@bulkhead-mcp/core/site"
+import { isLarge, LARGE_LENGTH, partsOf, readNodeBody, toBuffer } from "./body.ts"
 import type { Gate } from "./gate.ts"
 import { JSON_TYPE } from "./media.ts"
 import type { BodyFailure, EventStream, Headers, Responder } from "./responder.ts"
 
-/** An answer smaller than this fits in the socket's buffer, so a slow reader costs nothing. */
-const LARGE_BYTES = 64 * 1024
 const NO_BODY = { "content-length": 0 }
 
 /** Works on Node's own request and response, with no `Request`, `Response` or web stream made for a call. */
@@ -17,6 +16,7 @@ export class NodeResponder implements Responder {
   readonly #request: IncomingMessage
   readonly #response: ServerResponse
   readonly #consumed: unknown
+  #held: Hold | undefined
 
   /** `consumed` is the body, as bytes, text or a parsed value, where a framework has already read it. */
   constructor(gate: Gate, request: IncomingMessage, response: ServerResponse, consumed?: unknown) {
@@ -33,11 +33,13 @@ export class NodeResponder implements Responder {
       onBody(typeof body === "string" || body instanceof Uint8Array ? body : { parsed: body })
       return
     }
-    readNodeBody(request, this.#gate.budget, onBody, onFailure)
+    readNodeBody(request, this.#gate, onBody, onFailure)
   }
 
-  send(status: number, body: Body | undefined, headers: Headers | undefined): void {
+  send(status: number, given: Body | undefined, headers: Headers | undefined): void {
     const response = this.#response
+    // Counting the bytes of a large text takes about as long as encoding it.
+    const body = given !== undefined && isLarge(given) ? partsOf(given).map(toBuffer) : given
     const length = body === undefined ? 0 : bodyBytes(body)
     const framing = body === undefined ? NO_BODY : { "content-type": JSON_TYPE, "content-length": length }
     if (this.#gate.endpoint.host.draining.aborted) response.shouldKeepAlive = false
@@ -48,28 +50,43 @@ export class NodeResponder implements Responder {
     else for (const part of body ?? []) response.write(part)
     response.uncork()
     response.end()
-    if (length >= LARGE_BYTES) this.#boundSlowReader()
+    this.#boundSlowReader()
+  }
+
+  #hold(bytes: number) {
+    const response = this.#response
+    if (!this.#held) {
+      const hold = this.#gate.budget.open(() => response.destroy())
+      this.#held = hold
+      this.onClose(() => hold(0))
+    }
+    this.#held(response.destroyed ? 0 : bytes)
   }
 
   #boundSlowReader() {
     const response = this.#response
-    const { budget } = this.#gate
     const unread = response.writableLength
     if (unread === 0) return
-    budget.held += unread
-    response.setTimeout(budget.limits.slowPeerMs, () => response.destroy())
-    this.onClose(() => {
-      budget.held -= unread
-    })
+    response.setTimeout(this.#gate.limits.slowPeerMs, () => response.destroy())
+    this.#hold(unread)
   }
 
   openStream(headers: Headers): EventStream {
     const response = this.#response
+    let events = 0
+    const count = (change: number) => {
+      events += change
+      this.#hold(response.writableLength + events * PIECE_BYTES)
+    }
+    const sent = () => count(-1)
     response.writeHead(200, headers)
     return {
-      write: (text) => void response.write(text),
+      write(text) {
+        response.write(text, sent)
+        count(1)
+      },
       end: (text) => {
-        response.end(text)
+        response.end(text.length > LARGE_LENGTH ? Buffer.from(text) : text)
         this.#boundSlowReader()
       },
       abort: () => void response.destroy(),

@@ -1,10 +1,10 @@
 import { once } from "node:events"
-import { createServer, type Server as NodeServer, type RequestListener, type ServerOptions } from "node:http"
+import { createServer, type Server as NodeServer, type RequestListener } from "node:http"
 import { type AddressInfo, isIPv6, Server as NetServer } from "node:net"
 import { setTimeout as sleep } from "node:timers/promises"
 import type { TlsOptions } from "node:tls"
-import { type Server, StartupError } from "@bulkhead-mcp/core"
-import { isLoopback } from "@bulkhead-mcp/core/site"
+import { isLoopback, type Server, StartupError } from "@bulkhead-mcp/core"
+import { listenerSettings } from "@bulkhead-mcp/core/site"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
@@ -41,19 +41,14 @@ const KEEP_ALIVE_MS = 75_000
 /** On a signal, a balancer's open connections stay usable this long, each closing after its next answer. */
 const HANDOVER_MS = 1000
 
-function createListener(gate: Gate, tls: TlsOptions | undefined, serve: RequestListener): NodeServer {
-  const { slowPeerMs, connections } = gate.budget.limits
-  const settings: ServerOptions = {
-    headersTimeout: slowPeerMs,
-    // Later than our own timer, whose answer names the cause.
-    requestTimeout: slowPeerMs * 2,
-    connectionsCheckingInterval: Math.min(slowPeerMs, 5000),
-    keepAliveTimeout: KEEP_ALIVE_MS,
-  }
+function createListener({ limits }: Gate, tls: TlsOptions | undefined, serve: RequestListener): NodeServer {
+  const settings = { ...listenerSettings(limits), keepAliveTimeout: KEEP_ALIVE_MS }
   const listener = tls
-    ? process.getBuiltinModule("node:https").createServer({ ...settings, ...tls }, serve)
+    ? process
+        .getBuiltinModule("node:https")
+        .createServer({ ...settings, handshakeTimeout: limits.slowPeerMs, ...tls }, serve)
     : createServer(settings, serve)
-  listener.maxConnections = connections
+  listener.maxConnections = limits.connections
   return listener
 }
 

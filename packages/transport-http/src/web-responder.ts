@@ -1,8 +1,9 @@
 import type { IncomingMessage } from "node:http"
-import { type Body, bodyText, type Incoming, InvalidRequest } from "@bulkhead-mcp/core"
-import { collectBody, readNodeBody } from "./body.ts"
+import { type Body, bodyBytes, bodyText, type Incoming, InvalidRequest } from "@bulkhead-mcp/core"
+import { collectBody, isLarge, partsOf, readNodeBody, toBuffer } from "./body.ts"
 import type { Gate } from "./gate.ts"
 import { JSON_TYPE } from "./media.ts"
+import { Outlet } from "./outlet.ts"
 import type { BodyFailure, EventStream, Headers, Responder } from "./responder.ts"
 
 /** A request in a framework that takes its answer as a value. */
@@ -42,10 +43,10 @@ export class WebResponder implements Responder {
 
   readBody(onBody: (body: Incoming) => void, onFailure: (error: BodyFailure) => void): void {
     if (this.#exchange.unread) {
-      readNodeBody(this.#exchange.unread, this.#gate.budget, onBody, onFailure)
+      readNodeBody(this.#exchange.unread, this.#gate, onBody, onFailure)
       return
     }
-    const body = collectBody(this.#gate.budget, onBody, onFailure)
+    const body = collectBody(this.#gate, onBody, onFailure)
     this.#exchange.read(body.push).then(body.end, (error) => {
       body.abandon()
       if (error instanceof InvalidRequest) onFailure(error)
@@ -58,36 +59,23 @@ export class WebResponder implements Responder {
     this.#answered = true
     this.#listeners = undefined
     if (body === undefined) this.#exchange.send(status, undefined, headers)
+    else if (isLarge(body)) this.#sendLarge(status, partsOf(body).map(toBuffer), headers)
     else this.#exchange.send(status, bodyText(body), { "content-type": JSON_TYPE, ...headers })
   }
 
+  #sendLarge(status: number, parts: readonly Buffer[], given: Headers | undefined) {
+    const outlet = new Outlet(this.#gate, () => {})
+    const headers = { "content-type": JSON_TYPE, "content-length": `${bodyBytes(parts)}`, ...given }
+    for (const part of parts) outlet.write(part)
+    outlet.end()
+    this.#exchange.respond(new Response(outlet.stream, { status, headers }))
+  }
+
   openStream(headers: Headers): EventStream {
-    let controller: ReadableStreamDefaultController<Uint8Array>
-    const source = {
-      start(given: typeof controller) {
-        controller = given
-      },
-      cancel: () => this.#close(),
-    }
-    const stream = new ReadableStream(source, new ByteLengthQueuingStrategy({ highWaterMark: 0 }))
+    const outlet = new Outlet(this.#gate, () => this.#close())
     this.#answered = true
-    this.#exchange.respond(new Response(stream, { headers }))
-    const write = (text: string) => void (this.#listeners && controller.enqueue(Buffer.from(text)))
-    return {
-      write,
-      end: (text) => {
-        write(text)
-        if (this.#listeners) controller.close()
-        this.#close()
-      },
-      abort: () => {
-        controller.error(new Error("The reader fell too far behind."))
-        this.#close()
-      },
-      get lag() {
-        return -(controller.desiredSize ?? 0)
-      },
-    }
+    this.#exchange.respond(new Response(outlet.stream, { headers }))
+    return outlet
   }
 
   onClose(listener: () => void): void {

@@ -1,4 +1,5 @@
 // Each framework as an application would have it: compression on, and a user established by its own middleware.
+import { AsyncLocalStorage } from "node:async_hooks"
 import { once } from "node:events"
 import { createServer } from "node:http"
 import * as NodeHttpServer from "@effect/platform-node/NodeHttpServer"
@@ -22,6 +23,8 @@ import { mountFastify } from "../src/mounts/fastify.ts"
 import { mountHono } from "../src/mounts/hono.ts"
 
 const path = "/api/mcp"
+/** Each application keeps the header `x-mark` here. */
+export const marks = new AsyncLocalStorage()
 const userOf = (name) => name && { issuer: "application", subject: name, scopes: [] }
 
 function running(listener, closeMount) {
@@ -45,7 +48,7 @@ export const frameworks = {
     app.use((request, response, next) => {
       request.user = userOf(request.get("x-user"))
       response.set("x-application", "seen")
-      next()
+      marks.run(request.get("x-mark"), next)
     })
     const mount = await mountExpress(app, server, { path, principal: users ? (request) => request.user : undefined })
     app.get("/own", (_, response) => response.send("own"))
@@ -59,6 +62,7 @@ export const frameworks = {
       request.user = userOf(request.headers["x-user"])
       reply.header("x-application", "seen")
     })
+    app.addHook("preHandler", (request, _reply, done) => marks.run(request.headers["x-mark"], done))
     const mount = await mountFastify(app, server, { path, principal: users ? (request) => request.user : undefined })
     await app.get("/own", async () => "own").listen({ port: 0, host: "127.0.0.1" })
     return running(app.server, mount.close)
@@ -68,7 +72,7 @@ export const frameworks = {
     const app = new Hono().use(compress({ threshold: 0 })).use(async (context, next) => {
       if (parsed) await context.req.json().catch(() => {})
       context.set("user", userOf(context.req.header("x-user")))
-      await next()
+      await marks.run(context.req.header("x-mark"), next)
       context.header("x-application", "seen")
     })
     const mount = await mountHono(app, server, {
@@ -95,7 +99,7 @@ export const frameworks = {
       mountEffect(server, { path, principal: users ? principal : undefined }),
       HttpRouter.add("GET", "/own", HttpServerResponse.text("own")),
     )
-    const listener = createServer()
+    const listener = createServer().on("request", (request) => marks.enterWith(request.headers["x-mark"]))
     const served = Layer.provide(
       McpMount.layerCloseFirst,
       HttpRouter.serve(routes, { disableLogger: true, disableListenLog: true }),

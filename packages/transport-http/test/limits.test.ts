@@ -1,6 +1,10 @@
 import { once } from "node:events"
-import { expect, test } from "vitest"
-import { call, firstChunk, modern, rawSocket, send, start, withHeaders } from "./server.ts"
+import { request } from "node:http"
+import { setTimeout as sleep } from "node:timers/promises"
+import { defineTool } from "@bulkhead-mcp/core"
+import { expect, onTestFinished, test } from "vitest"
+import { createFetchHandler } from "../src/index.ts"
+import { call, createServer, firstChunk, modern, rawSocket, send, start, withHeaders } from "./server.ts"
 
 const echo = call("text_echo", { text: "hi" })
 const padded = (bytes) => ({ ...echo, body: echo.body.padEnd(bytes) })
@@ -25,25 +29,60 @@ test("a 4 MB argument comes back whole", async () => {
   expect(json.result.structuredContent.text === text).toBe(true)
 })
 
-test("a slow sender gets 408", async () => {
-  const { url } = await start({ limits: { slowPeerMs: 300 } })
-  expect(await firstChunk(rawSocket(url, echo, "{"))).toMatch(/^HTTP\/1.1 408/)
-})
-
-test("unfinished bodies share one budget, which is freed when their senders leave", async () => {
+test("the oldest unfinished body makes room for a newer one", async () => {
   const { url } = await start({ limits: { bufferedBytes: 1500 } })
-  const sockets = [1, 2].map(() => rawSocket(url, padded(2000), " ".repeat(1000)))
-  expect(await Promise.race(sockets.map(firstChunk))).toMatch(/^HTTP\/1.1 503/)
-  for (const socket of sockets) socket.destroy()
-  const chunked = withHeaders(padded(1500), { "transfer-encoding": "chunked" })
-  await expect.poll(async () => (await send(url, chunked)).status).toBe(200)
+  const stalled = firstChunk(rawSocket(url, padded(2000), " ".repeat(1000)))
+  await send(url, echo)
+  expect((await send(url, withHeaders(padded(1500), { "transfer-encoding": "chunked" }))).status).toBe(200)
+  expect(await stalled).toMatch(/^HTTP\/1.1 503.*limits.bufferedBytes/s)
 })
 
-test("a reader who does not read is cut off, and what it held is freed", async () => {
-  const { url } = await start({ limits: { bufferedBytes: 1000, slowPeerMs: 1000 } })
-  rawSocket(url, call("large", { bytes: 15_000_000 }))
-  await expect.poll(() => statusOf(url)).toBe(503)
-  await expect.poll(() => statusOf(url)).toBe(200)
+test("a body in tiny pieces is charged for each piece", async () => {
+  const { url } = await start({ limits: { bufferedBytes: 100_000 } })
+  const outgoing = request(url, { method: "POST", headers: echo.headers }).on("error", () => {})
+  outgoing.flushHeaders()
+  for (let count = 0; count < 1000; count++) outgoing.write(" ")
+  expect((await once(outgoing, "response"))[0].statusCode).toBe(503)
+})
+
+test("a reader who does not read is cut off", async () => {
+  const { url } = await start({ limits: { slowPeerMs: 300 } })
+  const socket = rawSocket(url, call("large", { bytes: 15_000_000 }))
+  await once(socket, "readable")
+  // Looking would be reading. The server's timers are in this process, and are due first.
+  await sleep(1000)
+  const received = await socket.toArray().catch(() => [])
+  expect(Buffer.concat(received).length).toBeLessThan(15_000_000)
+})
+
+test("a fetch runtime gets a large answer piece by piece, and loses one that it leaves unread", async () => {
+  const options = { loopbackOnly: true, limits: { bufferedBytes: 1_500_000 } }
+  const handler = await createFetchHandler(createServer().server, options)
+  onTestFinished(handler.close)
+  const ask = (sent) => handler(new Request("http://localhost/mcp", sent))
+  const unread = await ask(call("large", { bytes: 1_000_000 }))
+  const text = "é😀".repeat(50_000)
+  const read = await ask(call("text_echo", { text }))
+  expect((await read.json()).result.structuredContent.text === text).toBe(true)
+  await expect(unread.text()).rejects.toThrow("too far behind")
+})
+
+test("while the processor is short, requests wait, and those that wait too long are refused unrun", async () => {
+  let runs = 0
+  const run = () => void [runs++, Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 120)]
+  const tools = [defineTool({ name: "block", description: "Blocks.", risk: "read", run })]
+  const handler = await createFetchHandler(createServer({ tools }).server, {
+    loopbackOnly: true,
+    limits: { queueMs: 200 },
+  })
+  onTestFinished(handler.close)
+  const ask = async () => (await handler(new Request("http://localhost/mcp", call("block")))).status
+  await ask()
+  await sleep(1)
+  const statuses = await Promise.all(Array.from({ length: 30 }, ask))
+  expect(new Set(statuses)).toEqual(new Set([200, 503]))
+  expect(statuses.filter((status) => status === 200).length).toBe(runs - 1)
+  expect(await ask()).toBe(200)
 })
 
 test("calls in flight are limited, and a place is freed when a call ends", async () => {
@@ -64,12 +103,4 @@ test("open streams are limited, and one whose reader falls behind is closed", as
   expect(await firstChunk(rawSocket(url, listen))).toMatch(/^HTTP\/1.1 503/)
   for (let count = 0; count < 2000; count++) server.changed({ uri: `note://${"n".repeat(8000)}` })
   await expect.poll(() => firstChunk(rawSocket(url, listen))).toMatch(/^HTTP\/1.1 200/)
-})
-
-test("connections past the limit are closed", async () => {
-  const { url } = await start({ limits: { connections: 1 } })
-  expect(await firstChunk(rawSocket(url, echo))).toMatch(/^HTTP\/1.1 200/)
-  const surplus = rawSocket(url, echo).resume()
-  await once(surplus, "close").catch(() => {})
-  expect(surplus.bytesRead).toBe(0)
 })

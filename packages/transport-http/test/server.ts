@@ -88,11 +88,15 @@ export const send = (url, { method, headers, body }, options = {}) =>
   })
 
 /** A socket that has sent a request's head and `sent` of its body. It reads nothing until asked. */
-export function rawSocket(url, { headers, body }, sent = body) {
-  const { port, host } = new URL(url)
+export function rawSocket(url, { headers, body }, sent = body, times = 1) {
+  const { port, host, pathname } = new URL(url)
   const socket = connect(port, "127.0.0.1").on("error", () => {})
   const fields = Object.entries({ host, "content-length": Buffer.byteLength(body), ...headers })
-  socket.write(`POST /mcp HTTP/1.1\r\n${fields.map(([name, value]) => `${name}: ${value}\r\n`).join("")}\r\n${sent}`)
+  socket.write(
+    `POST ${pathname} HTTP/1.1\r\n${fields.map(([name, value]) => `${name}: ${value}\r\n`).join("")}\r\n${sent}`.repeat(
+      times,
+    ),
+  )
   onTestFinished(() => void socket.destroy())
   return socket
 }

@@ -7,25 +7,38 @@ import {
   checkOptions,
   type Endpoint,
   InvalidRequest,
-  MAX_TIMER_MS,
+  isLoopback,
   openEndpoint,
-  type Peer,
-  type Principal,
   type Reply,
+  resolveLimits,
   type Server,
   type StartupError,
   toStartupError,
 } from "@bulkhead-mcp/core"
-import { createSite, headOf, isLoopback, SITE_OPTIONS, type Site, type SiteOptions } from "@bulkhead-mcp/core/site"
+import {
+  Budget,
+  createSite,
+  defaultPeerLimits,
+  headOf,
+  listenerSettings,
+  type PeerLimits,
+  SITE_OPTIONS,
+  type Site,
+  type SiteOptions,
+} from "@bulkhead-mcp/core/site"
 import { getRequestListener } from "@hono/node-server"
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
-import { type WebSocket, WebSocketServer } from "ws"
+import * as Layer from "effect/Layer"
+import { WebSocketServer } from "ws"
+import { type Shared, serveSocket } from "./socket.ts"
 
 export interface WebSocketOptions extends SiteOptions {
   /** Default: 3000. With 0 the system picks one. */
   readonly port?: number | undefined
   /** Default: 127.0.0.1. Anything but loopback needs authentication. */
   readonly host?: string | undefined
+  readonly limits?: Partial<PeerLimits> | undefined
 }
 
 export interface RunningWebSocket {
@@ -34,44 +47,8 @@ export interface RunningWebSocket {
   close(): Promise<void>
 }
 
-/** A reader this far behind loses progress and is not read from. One that is many results behind is cut off. */
-const LAG_BYTES = 2 ** 20
-const LAG_RESULTS = 4
-const PING_MS = 30_000
-
-function serveSocket(endpoint: Endpoint, socket: WebSocket, principal: Principal, peer: Peer) {
-  const resume = () => socket.isPaused && socket.bufferedAmount <= LAG_BYTES && socket.resume()
-  function send(json: string, expendable: boolean) {
-    if (socket.bufferedAmount > LAG_RESULTS * endpoint.host.limits.resultBytes) return socket.terminate()
-    if (expendable && socket.bufferedAmount > LAG_BYTES) return
-    socket.send(json, resume)
-    if (socket.bufferedAmount > LAG_BYTES) socket.pause()
-  }
-  const connection = endpoint.connect({ principal, peer, send })
-
-  // The credential was checked once, at the handshake, so the socket must not outlive it.
-  const expiresAt = principal.expiresAt ?? Infinity
-  const expire = () => socket.close(1008, "The credential has expired. Connect again.")
-  const expiry = setTimeout(expire, Math.min(expiresAt - Date.now(), MAX_TIMER_MS))
-  let alive = true
-  const heartbeat = setInterval(() => {
-    if (alive) socket.ping()
-    else socket.terminate()
-    alive = false
-  }, PING_MS)
-
-  socket.on("pong", () => {
-    alive = true
-  })
-  socket.on("message", (data: Buffer) => (Date.now() < expiresAt ? connection.receive(data) : expire()))
-  // After a protocol error, such as an oversize message, `ws` closes the socket with the matching code.
-  socket.on("error", () => {})
-  socket.on("close", () => {
-    clearTimeout(expiry)
-    clearInterval(heartbeat)
-    connection.close()
-  })
-}
+/** Anyone may post to a guard's page, and its forms are small. */
+const FORM_BYTES = 64 * 1024
 
 function refuseUpgrade(socket: Duplex, { status, headers, body = "" }: Reply) {
   const fields = Object.entries({ ...headers, "content-type": "application/json", connection: "close" })
@@ -88,10 +65,7 @@ const routesOf = (endpoint: Endpoint, site: Site) =>
       if (site.checkHost(head)) return new Response(null, { status: 403 })
       if (!route)
         return new Response("This server speaks WebSocket.", { status: 426, headers: { upgrade: "websocket" } })
-      if (
-        head.header("transfer-encoding") ||
-        Number(head.header("content-length")) > endpoint.host.limits.messageBytes
-      ) {
+      if (head.header("transfer-encoding") || Number(head.header("content-length")) > FORM_BYTES) {
         return new Response(null, { status: 413 })
       }
       return route.fetch(request, site.peerOf(head))
@@ -102,9 +76,11 @@ const routesOf = (endpoint: Endpoint, site: Site) =>
     },
   )
 
-async function listen(endpoint: Endpoint, site: Site, port: number, host: string): Promise<RunningWebSocket> {
+async function listen(shared: Shared, site: Site, port: number, host: string): Promise<RunningWebSocket> {
+  const { endpoint, limits } = shared
   const sockets = new WebSocketServer({ noServer: true, maxPayload: endpoint.host.limits.messageBytes })
-  const listener = createServer(routesOf(endpoint, site))
+  const listener = createServer(listenerSettings(limits), routesOf(endpoint, site))
+  listener.maxConnections = limits.connections
 
   listener.on("upgrade", async (request, socket, firstBytes) => {
     socket.on("error", () => {})
@@ -120,11 +96,11 @@ async function listen(endpoint: Endpoint, site: Site, port: number, host: string
     const admission = await endpoint.admit({ peer, method: head.method, header: head.header })
     if (!admission.principal) return refuseUpgrade(socket, admission.refusal)
     sockets.handleUpgrade(request, socket, firstBytes, (opened) =>
-      serveSocket(endpoint, opened, admission.principal, peer),
+      serveSocket(shared, opened, socket, { principal: admission.principal, peer }),
     )
   })
 
-  await once(listener.listen(port, host), "listening")
+  await once(listener.listen({ port, host, backlog: 4096 }), "listening")
   listener.on("error", (error) => endpoint.host.defect(error))
   return {
     url: `ws://${isIPv6(host) ? `[${host}]` : host}:${(listener.address() as AddressInfo).port}${site.path}`,
@@ -137,15 +113,16 @@ async function listen(endpoint: Endpoint, site: Site, port: number, host: string
   }
 }
 
-export const openWebSocket = Effect.fnUntraced(function* <R>(
+const openWebSocket = Effect.fnUntraced(function* <R>(
   server: Server<R>,
   options: WebSocketOptions = {},
 ): Effect.fn.Return<RunningWebSocket, StartupError, R> {
   const { port = 3000, host = "127.0.0.1" } = options
-  const site = yield* Effect.try({
+  const { site, limits } = yield* Effect.try({
     try() {
-      checkOptions(options, [...SITE_OPTIONS, "port", "host"], "The WebSocket transport")
-      return createSite(options, "websocket", !isLoopback(host))
+      checkOptions(options, [...SITE_OPTIONS, "port", "host", "limits"], "The WebSocket transport")
+      const limits = resolveLimits(defaultPeerLimits, options.limits)
+      return { site: createSite(options, "websocket", !isLoopback(host)), limits }
     },
     catch: toStartupError,
   })
@@ -154,10 +131,23 @@ export const openWebSocket = Effect.fnUntraced(function* <R>(
     exposure: site.exposure,
     publicUrl: site.publicUrl,
   })
-  const listening = Effect.tryPromise({ try: () => listen(endpoint, site, port, host), catch: toStartupError })
+  const shared = { endpoint, limits, budget: new Budget(limits.bufferedBytes) }
+  const listening = Effect.tryPromise({ try: () => listen(shared, site, port, host), catch: toStartupError })
   return yield* Effect.onError(listening, () => Effect.promise(endpoint.close))
 })
 
 /** Serves one JSON-RPC message per frame, by default at `ws://127.0.0.1:3000/mcp`. Rejects with a `StartupError`. */
 export const serveWebSocket = (server: Server, options?: WebSocketOptions): Promise<RunningWebSocket> =>
   Effect.runPromise(openWebSocket(server, options))
+
+/** The running server, for Effect programs. It drains when its layer is released. */
+export class McpWebSocket extends Context.Service<McpWebSocket, { readonly url: string }>()(
+  "@bulkhead-mcp/transport-websocket",
+) {
+  static layer<R>(server: Server<R>, options?: WebSocketOptions): Layer.Layer<McpWebSocket, StartupError, R> {
+    return Layer.effect(
+      McpWebSocket,
+      Effect.acquireRelease(openWebSocket(server, options), ({ close }) => Effect.promise(close)),
+    )
+  }
+}

@@ -1,4 +1,4 @@
-import { IncomingMessage } from "node:http"
+import { IncomingMessage, type ServerResponse } from "node:http"
 import { Lifetime, type Principal, type Server, type StartupError, tooLarge } from "@bulkhead-mcp/core"
 import { UNKNOWN_ADDRESS } from "@bulkhead-mcp/core/site"
 import * as ByteSize from "effect/ByteSize"
@@ -10,8 +10,10 @@ import type { HttpServerRequest } from "effect/http/HttpServerRequest"
 import * as HttpServerResponse from "effect/http/HttpServerResponse"
 import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
+import { ifUnread } from "../body.ts"
 import { type Gate, mounted, NOT_FOUND, openGate } from "../gate.ts"
 import type { HandlerOptions } from "../options.ts"
+import { inTurn } from "../turn.ts"
 import { WebResponder } from "../web-responder.ts"
 import { type Mount, patternsOf } from "./mount.ts"
 
@@ -28,7 +30,7 @@ export class McpMount extends Context.Service<McpMount, Mount>()("@bulkhead-mcp/
 }
 
 /** The request caches its body, so this works after a middleware has read it. */
-function readCached({ budget: { limits } }: Gate, request: HttpServerRequest): Promise<ArrayBuffer> {
+function readCached({ limits }: Gate, request: HttpServerRequest): Promise<ArrayBuffer> {
   return request.arrayBuffer.pipe(
     Effect.provideService(HttpIncomingMessage.MaxBodySize, ByteSize.bytes(limits.messageBytes)),
     // The only other cause is a client that has gone, and reads no answer.
@@ -45,8 +47,7 @@ function serve(gate: Gate, request: HttpServerRequest, principal: Principal | un
     const responder = new WebResponder(gate, {
       method,
       headers: () => headers,
-      unread:
-        source instanceof IncomingMessage && !source.readableDidRead && !source.readableEnded ? source : undefined,
+      unread: source instanceof IncomingMessage ? ifUnread(source) : undefined,
       read: async (push) => push(new Uint8Array(await readCached(gate, request))),
       signal: () => client.signal,
       send: (status, text, fields) =>
@@ -60,7 +61,10 @@ function serve(gate: Gate, request: HttpServerRequest, principal: Principal | un
     const address = Option.getOrElse(request.peerAddress, () => UNKNOWN_ADDRESS)
     const header = (name: string) => headers[name]
     const head = { method, target: request.url, header, address, secure: request.protocol === "https" }
-    if (!gate.serve(head, responder, () => principal)) responder.send(404, NOT_FOUND, undefined)
+    // What `NodeHttpServerRequest.toServerResponse` reads, without a dependency on Effect's Node package.
+    inTurn((request as { resolvedResponse?: ServerResponse }).resolvedResponse, gate.budget, () => {
+      if (!gate.serve(head, responder, () => principal)) responder.send(404, NOT_FOUND, undefined)
+    })
     return Effect.sync(() => client.abort(new Error("The client has gone.")))
   })
 }

@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify"
 import { mounted, NOT_FOUND, openGate } from "../gate.ts"
 import { NodeResponder } from "../node-responder.ts"
+import { inTurn } from "../turn.ts"
 import { type Mount, type MountOptions, patternsOf, register } from "./mount.ts"
 
 export type { Mount, MountOptions }
@@ -24,7 +25,9 @@ export async function mountFastify(
     for (const name in headers) reply.raw.setHeader(name, headers[name] as string)
     const established = principal?.(request)
     reply.hijack()
-    if (!gate.serve(headOf(request.raw), responder, () => established)) responder.send(404, NOT_FOUND, undefined)
+    inTurn(reply.raw, gate.budget, () => {
+      if (!gate.serve(headOf(request.raw), responder, () => established)) responder.send(404, NOT_FOUND, undefined)
+    })
   }
 
   return register(gate, () => {

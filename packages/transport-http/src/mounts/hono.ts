@@ -1,10 +1,12 @@
-import type { IncomingMessage } from "node:http"
+import type { IncomingMessage, ServerResponse } from "node:http"
 import type { Server } from "@bulkhead-mcp/core"
 import { UNKNOWN_ADDRESS } from "@bulkhead-mcp/core/site"
 import * as Effect from "effect/Effect"
 import type { Context, Env, Hono } from "hono"
+import { ifUnread } from "../body.ts"
 import { serveFetch } from "../fetch-handler.ts"
 import { mounted, openGate } from "../gate.ts"
+import { inTurn } from "../turn.ts"
 import { type Mount, type MountOptions, patternsOf, register } from "./mount.ts"
 
 export type { Mount }
@@ -14,8 +16,10 @@ export interface HonoMountOptions<E extends Env> extends MountOptions<Context<E>
   readonly address?: ((context: Context<E>) => string | undefined) | undefined
 }
 
-const nodeAddress = ({ env }: { env: unknown }) =>
-  (env as { incoming?: IncomingMessage } | undefined)?.incoming?.socket.remoteAddress
+/** What `@hono/node-server` gives as `env`. */
+type NodeBindings = { readonly incoming?: IncomingMessage; readonly outgoing?: ServerResponse } | undefined
+
+const nodeAddress = ({ env }: { env: unknown }) => (env as NodeBindings)?.incoming?.socket.remoteAddress
 
 /** Adds the endpoint, and the routes of its guards, to a Hono application. Give the root one and the whole `path`. */
 export async function mountHono<E extends Env>(
@@ -29,7 +33,11 @@ export async function mountHono<E extends Env>(
   function handler(context: Context<E>) {
     const { req } = context
     const known = { address: address(context) ?? UNKNOWN_ADDRESS, principal: principal?.(context) }
-    return serveFetch(gate, req.raw, known, req.raw.bodyUsed ? () => req.arrayBuffer() : undefined)
+    const node = context.env as NodeBindings
+    const body = req.raw.bodyUsed ? { consumed: () => req.arrayBuffer() } : { unread: ifUnread(node?.incoming) }
+    return new Promise<Response>((resolve) => {
+      inTurn(node?.outgoing, gate.budget, () => resolve(serveFetch(gate, req.raw, known, body)))
+    })
   }
 
   return register(gate, () => {

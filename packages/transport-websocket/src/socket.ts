@@ -1,0 +1,109 @@
+import type { Duplex } from "node:stream"
+import { type Endpoint, MAX_TIMER_MS, type Peer, type Principal } from "@bulkhead-mcp/core"
+import { type Budget, type PeerLimits, PIECE_BYTES } from "@bulkhead-mcp/core/site"
+import type { WebSocket } from "ws"
+
+export interface Shared {
+  readonly endpoint: Endpoint
+  readonly limits: PeerLimits
+  readonly budget: Budget
+}
+
+/** A reader that is this many of the largest results behind is cut off. */
+const LAG_RESULTS = 4
+const CORKED_BYTES = 64 * 1024
+/** The count of unfinished input is not exact, and an idle client must not seem to hold any. */
+const UNCOUNTED_BYTES = 4096
+
+/** The size of a client's frame. */
+const frameBytes = ({ length }: Buffer) => length + (length < 126 ? 6 : length < 65_536 ? 8 : 14)
+
+/** Tells how much has come of messages that are not yet whole, which `ws` keeps to itself. */
+function watchInput(socket: WebSocket, raw: Duplex, onChange: (bytes: number) => void) {
+  let bytes = 0
+  let pieces = 0
+  let latest = 0
+  raw.prependListener("data", ({ length }: Buffer) => {
+    bytes += length
+    pieces++
+    latest = length
+  })
+  socket.on("message", (data: Buffer) => {
+    bytes = Math.min(bytes - frameBytes(data), latest)
+    pieces = 0
+  })
+  // One that shares its piece with a fragment stays in memory with it.
+  function onControl(data: Buffer) {
+    if (frameBytes(data) !== latest) return
+    bytes -= latest
+    pieces--
+  }
+  socket.on("ping", onControl).on("pong", onControl)
+  raw.on("data", () => {
+    const held = bytes + pieces * PIECE_BYTES
+    onChange(held > UNCOUNTED_BYTES ? held : 0)
+  })
+}
+
+function closeWhenSilent(socket: WebSocket, everyMs: number) {
+  let alive = true
+  const heartbeat = setInterval(() => {
+    if (alive) socket.ping()
+    else socket.terminate()
+    alive = false
+  }, everyMs)
+  socket.on("pong", () => {
+    alive = true
+  })
+  socket.on("close", () => clearInterval(heartbeat))
+}
+
+export function serveSocket(
+  { endpoint, limits, budget }: Shared,
+  socket: WebSocket,
+  raw: Duplex,
+  { principal, peer }: { readonly principal: Principal; readonly peer: Peer },
+): void {
+  const holdInput = budget.open(() => socket.terminate())
+  const holdOutput = budget.open(() => socket.terminate())
+  const isBehind = () => socket.bufferedAmount > limits.streamLagBytes
+  let unsent = 0
+
+  function count(change: number) {
+    unsent += change
+    holdOutput(unsent === 0 || raw.destroyed ? 0 : socket.bufferedAmount + unsent * PIECE_BYTES)
+    if (isBehind()) socket.pause()
+    else if (socket.isPaused) socket.resume()
+  }
+  const sent = () => count(-1)
+  function send(json: string, expendable: boolean) {
+    if (socket.bufferedAmount > LAG_RESULTS * endpoint.host.limits.resultBytes) return socket.terminate()
+    if (expendable && isBehind()) return
+    // What is sent in one turn goes in one write, but never so much that it would look like a slow reader's.
+    if (!raw.writableCorked) {
+      raw.cork()
+      process.nextTick(() => raw.uncork())
+    }
+    socket.send(json, sent)
+    if (raw.writableLength > CORKED_BYTES) raw.uncork()
+    count(1)
+  }
+  const connection = endpoint.connect({ principal, peer, send })
+
+  // The credential was checked once, at the handshake, so the socket must not outlive it.
+  const expiresAt = principal.expiresAt ?? Infinity
+  const expire = () => socket.close(1008, "The credential has expired. Connect again.")
+  const expiry = setTimeout(expire, Math.min(expiresAt - Date.now(), MAX_TIMER_MS))
+
+  closeWhenSilent(socket, limits.slowPeerMs)
+  watchInput(socket, raw, holdInput)
+  socket.on("message", (data: Buffer) => (Date.now() < expiresAt ? connection.receive(data) : expire()))
+  // After a protocol error, such as an oversize message, `ws` closes the socket with the matching code.
+  socket.on("error", () => {})
+  socket.on("close", () => {
+    clearTimeout(expiry)
+    connection.close()
+    holdInput(0)
+    holdOutput(0)
+  })
+}
