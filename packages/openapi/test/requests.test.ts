@@ -202,6 +202,17 @@ test("a document's pattern is left to the API, and a key that differs only in ca
   await expect(send({ owner: { ...owner, NAME: "other" } })).rejects.toThrow("letter case")
 })
 
+test("a pattern loosens only the alternatives that it is in", async () => {
+  const code = (pattern) => ({ type: "string", pattern })
+  const properties = {
+    code: { oneOf: [code("^a"), code("^b")] },
+    size: { oneOf: [{ type: "number" }, { type: "integer" }] },
+  }
+  const { send } = await serve(one("POST /x", bodyOf({ type: "object", properties })))
+  expect((await send({ code: "a", size: 1.5 })).body).toBe('{"code":"a","size":1.5}')
+  await expect(send({ size: 1 })).rejects.toThrow("invalid_arguments")
+})
+
 test("the trace context is passed on, and nothing else of _meta", async () => {
   const { send } = await serve(one("GET /x"))
   const traceparent = `00-${"a".repeat(32)}-${"b".repeat(16)}-01`

@@ -8,6 +8,11 @@ import type { Entry } from "../seam/catalog.ts"
 import type { JsonObject } from "../seam/json.ts"
 import { lookalikeFinder } from "./lookalikes.ts"
 
+/** Marks a schema that admits more than its author's did. */
+const LOOSENED = "bulkhead: loosened"
+
+const mayBeLoosened = (schemas: unknown) => new RegExp(`"\\$ref":|${LOOSENED}`).test(JSON.stringify(schemas))
+
 /**
  * A stranger's regular expression can stall this process, and formats differ between validators, so both are left to
  * the server. Keywords under which a looser part would make the whole stricter go too.
@@ -17,12 +22,12 @@ export function withoutExpressions(schema: JsonObject): JsonObject {
   return mapSchema(schema, (node) => {
     const { pattern, format, patternProperties, propertyNames, oneOf, not, if: _, maxContains, ...kept } = node
     const { then: _then, else: _else, unevaluatedProperties, dependencies, additionalItems, ...rest } = kept
-    return {
-      ...rest,
-      ...(Array.isArray(rest.items) && { items: undefined }),
-      ...(patternProperties !== undefined && { additionalProperties: undefined }),
-      ...(oneOf !== undefined && { allOf: [...(Array.isArray(rest.allOf) ? rest.allOf : []), { anyOf: oneOf }] }),
-    }
+    const looser: Record<string, unknown> = rest
+    if (Array.isArray(rest.items)) delete looser.items
+    if (patternProperties !== undefined) delete looser.additionalProperties
+    if (oneOf !== undefined && !mayBeLoosened(oneOf)) looser.oneOf = oneOf
+    else if (oneOf !== undefined) looser.allOf = [...(Array.isArray(rest.allOf) ? rest.allOf : []), { anyOf: oneOf }]
+    return Object.keys(node).every((key) => key in looser) ? looser : { ...looser, $comment: LOOSENED }
   })
 }
 

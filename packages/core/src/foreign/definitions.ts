@@ -63,7 +63,7 @@ function check(kind: Entry["kind"], item: JsonObject, fits: (value: unknown) => 
   }
   const definition = kind === "tool" ? repairTool(item) : item
   const text = JSON.stringify(definition)
-  if (text.length > LARGEST_DEFINITION) return new Error("it is larger than 1 MiB")
+  if (Buffer.byteLength(text) > LARGEST_DEFINITION) return new Error("it is larger than 1 MiB")
   if (/"\$ref":"[^#]/.test(text)) return new Error("its schema refers to another document")
   if (!fits(definition)) return new Error("it does not have the shape that the protocol defines")
   const headers = kind === "tool" ? headerParams(definition.inputSchema as JsonObject) : []
@@ -103,7 +103,7 @@ async function readList(kind: Entry["kind"], ask: Ask, limits: ListLimits, probl
         problems.push(`The ${kind} ${JSON.stringify(excerpt(name))} was left out: ${text.message}`)
         continue
       }
-      size += text.length
+      size += Buffer.byteLength(text)
       if (size > LARGEST_LIST) return cut("it is larger than 32 MiB")
       texts.set(name, text)
     }
