@@ -10,7 +10,7 @@ import {
   type Unavailable,
   type WireError,
 } from "@bulkhead-mcp/core"
-import type { Store } from "@bulkhead-mcp/store"
+import { batched, type Store } from "@bulkhead-mcp/store"
 import * as Effect from "effect/Effect"
 import { type Input, outstanding, withResponses } from "./input.ts"
 import { MIGRATIONS } from "./schema.ts"
@@ -55,6 +55,8 @@ export interface Row {
   readonly input: string | null
 }
 
+type Stored = Row & { readonly server: string }
+
 export interface Expired extends Pick<Row, "id" | "tenant" | "tool"> {
   readonly request: string | null
 }
@@ -97,13 +99,26 @@ export const openRecords = Effect.fnUntraced(function* (store: Store, keys: Keyr
   const open = <T>(id: string, place: string, sealed: string) =>
     keys.open(stored, { issuer: server, subject: id }, sealed, place) as T
 
+  const ifLive = (row: Stored | undefined): Row | undefined =>
+    row?.server === server && row.expires_at > Date.now() ? row : undefined
+
   const find = (id: string): Effect.Effect<Row | undefined, Unavailable> =>
     isTaskId(id)
-      ? Effect.map(
-          guard(sql<Row & { server: string }>`SELECT server, ${columns} FROM bulkhead_tasks WHERE id = ${id}`),
-          ([row]) => (row?.server === server && row.expires_at > Date.now() ? row : undefined),
+      ? Effect.map(guard(sql<Stored>`SELECT server, ${columns} FROM bulkhead_tasks WHERE id = ${id}`), ([row]) =>
+          ifLive(row),
         )
       : Effect.undefined
+
+  /** For those who wait, whose tasks start and end together. A list as one value keeps it one prepared statement. */
+  const findWithOthers = yield* batched((ids: readonly string[]) => {
+    const listed =
+      store.dialect === "sqlite"
+        ? sql`IN (SELECT value FROM json_each(${JSON.stringify(ids)}))`
+        : sql`= ANY (${ids}::text[])`
+    return Effect.map(guard(sql<Stored>`SELECT server, ${columns} FROM bulkhead_tasks WHERE id ${listed}`), (rows) =>
+      ids.map((id) => ifLive(rows.find((row) => row.id === id))),
+    )
+  })
 
   const forgetSteps = (ids: readonly string[]) => sql`DELETE FROM bulkhead_task_steps WHERE task_id IN ${sql.in(ids)}`
 
@@ -171,7 +186,7 @@ export const openRecords = Effect.fnUntraced(function* (store: Store, keys: Keyr
         const follow = Effect.gen(function* () {
           while (true) {
             change = Promise.withResolvers()
-            const row = yield* find(id)
+            const row = isTaskId(id) ? yield* findWithOthers(id) : undefined
             if (!row || enough(row)) return row
             yield* Effect.promise(() => change.promise)
           }

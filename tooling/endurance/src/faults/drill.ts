@@ -153,7 +153,7 @@ async function stage(stack: Stack, replicas: readonly Client[], load: Load, faul
 /** How often the replicas logged each message. */
 function logsOf({ replicas }: Stack) {
   const lines = replicas.flatMap((replica) => replica.stderr().split("\n"))
-  const messages = lines.flatMap((line) => /"message":"([^"]*)"/.exec(line)?.[1] ?? [])
+  const messages = lines.flatMap((line) => /"message":"(.*?)"[,}]/.exec(line)?.[1] ?? [])
   return Object.fromEntries(
     [...Map.groupBy(messages, String)].map(([message, { length }]) => [message, { times: length }]),
   )
