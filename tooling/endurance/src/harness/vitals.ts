@@ -12,28 +12,37 @@ export interface Vitals {
   /** The most that was ever resident. */
   readonly peakBytes: number
   readonly descriptors: number
+  /** Without the time that these readings took. */
   readonly cpuMs: number
+}
+
+/** Of the main thread, because the collector's own threads go on after a reading. */
+function usedMs() {
+  const { user, system } = process.threadCpuUsage()
+  return (user + system) / 1000
 }
 
 export function answerVitals(): void {
   setFlagsFromString("--expose-gc")
   const collect = runInNewContext("gc") as () => void
+  let ownMs = 0
   const requests = createInterface(process.stdin)
   requests.on("close", () => process.exit())
   requests.on("line", () => {
+    const cpuMs = usedMs() - ownMs
     // Buffers that one collection finds dead are counted until the next.
     collect()
     collect()
     const { heapUsed, external, rss } = process.memoryUsage()
-    const { maxRSS, userCPUTime, systemCPUTime } = process.resourceUsage()
     const vitals: Vitals = {
       heapBytes: heapUsed + external,
       residentBytes: rss,
-      peakBytes: maxRSS * 1024,
+      peakBytes: process.resourceUsage().maxRSS * 1024,
       descriptors: readdirSync("/dev/fd").length,
-      cpuMs: (userCPUTime + systemCPUTime) / 1000,
+      cpuMs,
     }
     console.log(JSON.stringify(vitals))
+    ownMs = usedMs() - cpuMs
   })
 }
 

@@ -4,12 +4,14 @@ import { criteriaOf, openBooks } from "../harness/books.ts"
 import { offer, percentile } from "../harness/load.ts"
 import { createMix, type Mix } from "../harness/mix.ts"
 import { mebibytes, type Report, type RunOptions, rounded } from "../harness/report.ts"
-import { type Stack, startStack } from "../harness/stack.ts"
+import { type Stack, startReplica, startStack } from "../harness/stack.ts"
 import { type Vitals, vitalsOf } from "../harness/vitals.ts"
 import { endsOf, type Series, staysFlat } from "./flat.ts"
 
 const ACTS_PER_SECOND = 250
 const RETAIN_MS = 60_000
+/** So that the cache is full within the warm-up. */
+const CACHED_TOKENS = 1000
 /** Rows are kept for a minute and swept once a minute, and PostgreSQL's vacuum then comes once a minute. */
 const WARM_UP_MS = 5 * 60_000
 /** It shares no factor with the minute of the sweeps, so that samples fall on all parts of their saw-tooth. */
@@ -79,7 +81,10 @@ export interface SoakOptions extends RunOptions {
 export async function soak({ minutes = 20, perSecond = ACTS_PER_SECOND }: SoakOptions): Promise<Report> {
   const runMs = minutes * 60_000
   const warmUpMs = Math.min(WARM_UP_MS, runMs / 2)
-  const stack = await startStack({ retainMs: RETAIN_MS })
+  const stack = await startStack({
+    retainMs: RETAIN_MS,
+    start: (ground) => startReplica(ground, { cachedTokens: CACHED_TOKENS }),
+  })
   try {
     const books = await openBooks(stack)
     const mix = createMix(stack, books)
@@ -106,8 +111,8 @@ export async function soak({ minutes = 20, perSecond = ACTS_PER_SECOND }: SoakOp
     const settled = warmUpMs === WARM_UP_MS
     return {
       method:
-        `${acts} acts in ${minutes} minutes, ${perSecond} a second, on three replicas that took ${cores} cores. ` +
-        `Keys, approvals and tasks are kept for ${RETAIN_MS / 1000} s. ` +
+        `${acts} acts in ${minutes} minutes, ${perSecond} a second, on three replicas whose main threads took ${cores} cores. ` +
+        `Keys, approvals and tasks are kept for ${RETAIN_MS / 1000} s, and ${CACHED_TOKENS} tokens are cached. ` +
         (settled
           ? `Growth is from the first to the last third of ${samples.length} samples after a warm-up of 5 minutes.`
           : "Growth is shown but not judged: that takes a run of 10 minutes."),
