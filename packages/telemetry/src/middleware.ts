@@ -2,6 +2,7 @@ import {
   type Call,
   type CallError,
   checkOptions,
+  cut,
   type Host,
   type JsonObject,
   type Middleware,
@@ -57,7 +58,7 @@ async function loadCapture({ captureArguments, captureResults }: TelemetryOption
 
 function logCall(call: Call, { status, code, error }: Outcome, startedAt: number) {
   const durationMs = Math.round((performance.now() - startedAt) * 10) / 10
-  const fields = { outcome: status, code, reason: error?.message.slice(0, 4096), durationMs }
+  const fields = { outcome: status, code, reason: error && cut(error.message, 4096), durationMs }
   if (status === "failed") logFor(call).error("Call failed", fields)
   else logFor(call).info("Call ended", fields)
 }

@@ -1,4 +1,4 @@
-import { type Call, excerpt, type Outcome, type Result, type ToolResult } from "@bulkhead-mcp/core"
+import { type Call, cut, excerpt, type Outcome, type Result, type ToolResult } from "@bulkhead-mcp/core"
 import {
   type Attributes,
   type Context,
@@ -27,7 +27,10 @@ export interface Traced {
   readonly call: Call
 }
 
-const capture = (call: Call, value: unknown) => JSON.stringify(call.host.scrub(value))?.slice(0, LONGEST_CAPTURE)
+function capture(call: Call, value: unknown): string | undefined {
+  const json: string | undefined = JSON.stringify(call.host.scrub(value))
+  return json && json.length > LONGEST_CAPTURE ? `${cut(json, LONGEST_CAPTURE - 1)}…` : json
+}
 
 /** The caller's `tracestate` is exported with the span, and cannot be masked in part. */
 function cleanText({ host }: Call, text: unknown): string | undefined {
