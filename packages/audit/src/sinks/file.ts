@@ -21,27 +21,10 @@ interface Segment {
   size: number
   /** A failed write may have left something past `size`. */
   torn: boolean
-  /** The end of the file, from the last sync on. */
-  unsynced: Buffer[]
+  /** Where the file ended at the last sync. */
+  synced: number
   /** After a failed sync the system may drop what was unsynced, and let the next one succeed. */
   dropped: boolean
-}
-
-const lengthOf = (buffers: readonly Buffer[]) => buffers.reduce((sum, bytes) => sum + bytes.length, 0)
-
-async function writeAll({ handle }: Segment, buffers: Buffer[], position: number) {
-  const { bytesWritten } = await handle.writev(buffers, position)
-  const length = lengthOf(buffers)
-  if (bytesWritten < length) throw new Error(`Only ${bytesWritten} of ${length} bytes were written. Is the disk full?`)
-}
-
-async function syncSegment(segment: Segment) {
-  const { handle, size, unsynced, dropped } = segment
-  if (dropped) await writeAll(segment, unsynced, size - lengthOf(unsynced))
-  segment.dropped = unsynced.length > 0
-  await handle.datasync()
-  segment.dropped = false
-  segment.unsynced = []
 }
 
 /** A new name survives a power cut only once its folder is synced. Windows neither needs nor allows that. */
@@ -57,6 +40,25 @@ function openFiles(directory: string, fileBytes: number): OpenSink & { close(): 
   let segment: Segment | undefined
   let segments = 0
   let folderSynced = false
+
+  /** Begins with a copy of the file's unsynced end. It is reused, because blocks that were kept would pile up as garbage. */
+  let unsynced = Buffer.alloc(0)
+
+  /** Writes this range of the file from its copy. */
+  async function write({ handle, synced }: Segment, start: number, end: number) {
+    const length = end - start
+    const { bytesWritten } = await handle.write(unsynced, start - synced, length, start)
+    if (bytesWritten < length)
+      throw new Error(`Only ${bytesWritten} of ${length} bytes fit into ${directory}. Is the disk full?`)
+  }
+
+  async function syncSegment(file: Segment) {
+    if (file.dropped) await write(file, file.synced, file.size)
+    file.dropped = true
+    await file.handle.datasync()
+    file.dropped = false
+    file.synced = file.size
+  }
 
   async function close() {
     const closing = segment
@@ -78,7 +80,7 @@ function openFiles(directory: string, fileBytes: number): OpenSink & { close(): 
     const handle = await open(join(directory, segmentFile(writer, segments + 1)), "wx", 0o600)
     segments++
     folderSynced = false
-    segment = { handle, begunMs: Date.now(), size: 0, torn: false, unsynced: [], dropped: false }
+    segment = { handle, begunMs: Date.now(), size: 0, torn: false, synced: 0, dropped: false }
     return segment
   }
 
@@ -88,11 +90,13 @@ function openFiles(directory: string, fileBytes: number): OpenSink & { close(): 
 
     async append(writer: string, blocks: readonly Block[]) {
       const file = await currentSegment(writer)
-      const buffers = blocks.map(({ bytes }) => bytes)
+      let held = file.size - file.synced
+      const needed = blocks.reduce((sum, { bytes }) => sum + bytes.length, held)
+      if (needed > unsynced.length) unsynced = Buffer.concat([unsynced.subarray(0, held)], Math.ceil(1.5 * needed))
+      for (const { bytes } of blocks) held += bytes.copy(unsynced, held)
       file.torn = true
-      await writeAll(file, buffers, file.size)
-      file.size += lengthOf(buffers)
-      for (const bytes of buffers) file.unsynced.push(bytes)
+      await write(file, file.size, file.synced + held)
+      file.size = file.synced + held
       file.torn = false
     },
 

@@ -59,8 +59,11 @@ const VERIFY = `
   import { openAuditReader } from "@bulkhead-mcp/audit"
   const reader = await openAuditReader({ directory: process.argv[1], keys: ${JSON.stringify(keys)} })
   const started = performance.now()
-  const { ok, records } = await reader.verify()
-  console.log(JSON.stringify({ ok, records, ms: performance.now() - started, kB: process.resourceUsage().maxRSS }))`
+  // Sampled, because the system's own peak includes the parent's size.
+  let kB = 0
+  const onProgress = () => void (kB = Math.max(kB, process.memoryUsage.rss() / 1024))
+  const { ok, records } = await reader.verify({ onProgress })
+  console.log(JSON.stringify({ ok, records, ms: performance.now() - started, kB }))`
 
 /** Verifies in a process of its own, whose peak memory is then the verification's. */
 async function timeVerification(directory: string, count: number): Promise<{ ms: number; kB: number }> {
