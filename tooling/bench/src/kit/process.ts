@@ -6,14 +6,15 @@ import { fileURLToPath } from "node:url"
 
 export const SERVER_CORE = 0
 export const LOAD_CORE = 1
+const TASKSET = "taskset"
 
 /** The command line that runs on one core, where the system can do that. */
 export const onCore = (core: number, command: string, args: readonly string[]): [string, string[]] =>
-  process.platform === "linux" ? ["taskset", ["-c", `${core}`, command, ...args]] : [command, [...args]]
+  process.platform === "linux" ? [TASKSET, ["-c", `${core}`, command, ...args]] : [command, [...args]]
 
 /** Holds this process, and what it starts without a core of its own, to one core. */
 export function holdToCore(core: number): void {
-  if (process.platform === "linux") execFileSync("taskset", ["-acp", `${core}`, `${process.pid}`])
+  if (process.platform === "linux") execFileSync(TASKSET, ["-acp", `${core}`, `${process.pid}`])
 }
 
 const FROM_SOURCE = process.execArgv.some((arg) => arg.includes("bulkhead-source"))

@@ -1,6 +1,6 @@
 import { fork } from "node:child_process"
 import { once } from "node:events"
-import { mkdtempSync } from "node:fs"
+import { mkdtempSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { failed, type Measurement, type Settings } from "../kit/measurement.ts"
@@ -39,5 +39,7 @@ export async function runSuite(
   }
   if (error !== undefined) add(failed(`The suite ${name}`, error))
   clearTimeout(watchdog)
+  // A worker removes it too, unless it is killed.
+  rmSync(state, { recursive: true, force: true })
   return measurements
 }

@@ -21,7 +21,8 @@ import {
 import { newFolder, TARGETS } from "./columns.ts"
 
 const KEY = "1".repeat(64)
-const REPORT_PEAK = `data:text/javascript,process.on("exit",()=>process.stderr.write(" "+process.resourceUsage().maxRSS))`
+// Not `maxRSS`, which a child inherits from its parent.
+const REPORT_MEMORY = `data:text/javascript,process.on("exit",()=>process.stderr.write(" "+process.memoryUsage.rss()))`
 const BASELINE = `
   import "@modelcontextprotocol/server"
   import { readFileSync } from "node:fs"
@@ -126,7 +127,7 @@ export const COMMANDS: Record<string, Command> = {
 
 async function timeRun(args: readonly string[], cwd: string, expect: string) {
   const env = { ...process.env, BULKHEAD_KEYS: KEY }
-  const command = onCore(SERVER_CORE, process.execPath, [...process.execArgv, "--import", REPORT_PEAK, ...args])
+  const command = onCore(SERVER_CORE, process.execPath, [...process.execArgv, "--import", REPORT_MEMORY, ...args])
   const began = performance.now()
   const { status, stdout, stderr } = spawnSync(...command, {
     cwd,
@@ -140,7 +141,7 @@ async function timeRun(args: readonly string[], cwd: string, expect: string) {
   if ((status !== 0 && status !== 1) || !stdout.includes(expect)) {
     throw new Error(`A wrong answer: ${(stdout + stderr).slice(0, 400)}`)
   }
-  return { ms, megabytes: Number(stderr.split(" ").at(-1)) / 1024 }
+  return { ms, megabytes: Number(stderr.split(" ").at(-1)) / 2 ** 20 }
 }
 
 /** One command: its start, and with a large input its speed and growth. Each figure is that of its quickest run. */
