@@ -14,7 +14,7 @@ const UNLIMITED_FROM = 1000
 const QUIET_TICKS = 100
 /** What has outlasted one request's whole wait is no burst. For a while after each refusal, the wait is short. */
 const SHEDDING_WAIT_MS = 100
-const SHEDDING_MS = 1000
+const SHEDDING_MS = 10_000
 
 interface Waiter {
   readonly since: number

@@ -67,24 +67,6 @@ test("a fetch runtime gets a large answer piece by piece, and loses one that it 
   await expect(unread.text()).rejects.toThrow("too far behind")
 })
 
-test("while the processor is short, requests wait, and those that wait too long are refused unrun", async () => {
-  let runs = 0
-  const run = () => void [runs++, Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 120)]
-  const tools = [defineTool({ name: "block", description: "Blocks.", risk: "read", run })]
-  const handler = await createFetchHandler(createServer({ tools }).server, {
-    loopbackOnly: true,
-    limits: { queueMs: 200 },
-  })
-  onTestFinished(handler.close)
-  const ask = async () => (await handler(new Request("http://localhost/mcp", call("block")))).status
-  await ask()
-  await sleep(1)
-  const statuses = await Promise.all(Array.from({ length: 30 }, ask))
-  expect(new Set(statuses)).toEqual(new Set([200, 503]))
-  expect(statuses.filter((status) => status === 200).length).toBe(runs - 1)
-  expect(await ask()).toBe(200)
-})
-
 test("calls in flight are limited, and a place is freed when a call ends", async () => {
   const { url, waits } = await start({}, { limits: { callsInFlight: 2 } })
   const waiting = [send(url, call("wait")), send(url, call("wait"))]
@@ -103,4 +85,23 @@ test("open streams are limited, and one whose reader falls behind is closed", as
   expect(await firstChunk(rawSocket(url, listen))).toMatch(/^HTTP\/1.1 503/)
   for (let count = 0; count < 2000; count++) server.changed({ uri: `note://${"n".repeat(8000)}` })
   await expect.poll(() => firstChunk(rawSocket(url, listen))).toMatch(/^HTTP\/1.1 200/)
+})
+
+// Last, because the whole process goes on shedding for a while.
+test("while the processor is short, requests wait, and those that wait too long are refused unrun", async () => {
+  let runs = 0
+  const run = () => void [runs++, Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 120)]
+  const tools = [defineTool({ name: "block", description: "Blocks.", risk: "read", run })]
+  const handler = await createFetchHandler(createServer({ tools }).server, {
+    loopbackOnly: true,
+    limits: { queueMs: 200 },
+  })
+  onTestFinished(handler.close)
+  const ask = async () => (await handler(new Request("http://localhost/mcp", call("block")))).status
+  await ask()
+  await sleep(1)
+  const statuses = await Promise.all(Array.from({ length: 30 }, ask))
+  expect(new Set(statuses)).toEqual(new Set([200, 503]))
+  expect(statuses.filter((status) => status === 200).length).toBe(runs - 1)
+  expect(await ask()).toBe(200)
 })
