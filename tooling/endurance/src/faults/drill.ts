@@ -16,7 +16,6 @@ export interface Plan {
   /** Load before the first fault, and after each recovery. */
   readonly calmMs: number
   readonly faultMs: number
-  readonly leaseMs?: number
 }
 
 /** A fault outlasts the default leases of keys and tasks. */
