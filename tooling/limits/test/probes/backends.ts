@@ -36,10 +36,10 @@ async function serves(name, handlers, options) {
 }
 const leftOut = (run, more) => ({ says: /was left out|was cut short/, run, ...more })
 
-/** A definition of this length as JSON. */
+/** A definition of this many bytes as JSON. */
 function sized(length, name = "work") {
   const room = length - JSON.stringify(definition({ name, description: "" })).length
-  return definition({ name, description: "x".repeat(room) })
+  return definition({ name, description: bytes(room) })
 }
 
 const allBusy = (open) => async (count, options) => {

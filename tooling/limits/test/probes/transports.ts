@@ -83,15 +83,18 @@ const http = {
         accepted(handler(new Request("http://localhost/mcp", { method: "POST", headers: HEADERS, body: CALL })))
       await call()
       // The queue keeps its own timer and clock. To it, each turn of the event loop now seems late.
-      let now = performance.now()
-      const clock = vi.spyOn(performance, "now").mockImplementation(() => (now += 101))
-      await pause(30)
-      clock.mockImplementation(() => now)
-      const waiting = Promise.all(times(4, call))
-      now += ms
-      await waiting.catch(async (refusal) => {
-        // All servers of the process would otherwise go on with the short wait.
-        await pause(now + 1000 - process.uptime() * 1000)
+      async function overload(from) {
+        let now = from
+        const clock = vi.spyOn(performance, "now").mockImplementation(() => (now += 101))
+        await pause(30)
+        clock.mockImplementation(() => now)
+        const waiting = Promise.all(times(4, call))
+        now += ms
+        await waiting
+      }
+      await overload(performance.now()).catch(async (refusal) => {
+        // The latest refusal shortens the wait in the whole process for a while, so one is dated long ago.
+        await overload(-1e9).catch(() => {})
         throw refusal
       })
     },
