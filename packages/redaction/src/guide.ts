@@ -1,6 +1,5 @@
 // What a JSON Schema says about each place in a value: whether it is secret, and which masks fit there.
-import { unescape as unescapeUri } from "node:querystring"
-import { isJsonObject, type JsonObject, own } from "@bulkhead-mcp/core"
+import { isJsonObject, type JsonObject, own, resolveRef } from "@bulkhead-mcp/core"
 import { PLAIN_MASK, percentEncodeMasks } from "./mask.ts"
 
 const MARK = "x-redact"
@@ -133,23 +132,13 @@ export function guideOf(root: JsonObject, { extra, trusted }: GuideOptions = {})
   const ids = new Map<JsonObject, number>()
   const guides = new Map<string, Guide>()
 
-  const resolve = (ref: string) =>
-    ref
-      .split("/")
-      .slice(1)
-      .reduce<unknown>(
-        (node, step) => own(Object(node), unescapeUri(step).replaceAll("~1", "/").replaceAll("~0", "~")),
-        root,
-      )
-
   function guideTo(schemas: readonly unknown[]): Guide | undefined {
     const nodes = new Set(schemas.filter(isJsonObject))
     // A Set's iterator also visits what is added meanwhile, each once, so references may form cycles.
     for (const node of nodes) {
       if (!ids.has(node)) ids.set(node, ids.size)
-      const target = typeof node.$ref === "string" && /^#(?:\/|$)/.test(node.$ref) ? resolve(node.$ref) : undefined
       const branches = [
-        target,
+        resolveRef(root, node.$ref),
         node.allOf,
         node.anyOf,
         node.oneOf,

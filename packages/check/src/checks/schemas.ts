@@ -1,5 +1,4 @@
-import { unescape as unescapeUri } from "node:querystring"
-import { describeIssues, isJsonObject, type JsonObject, mapSchema, valueAt } from "@bulkhead-mcp/core"
+import { describeIssues, isJsonObject, type JsonObject, mapSchema, resolveRef } from "@bulkhead-mcp/core"
 import { fromJsonSchema } from "@bulkhead-mcp/core/json-schema"
 import { Ajv } from "ajv"
 import { Ajv2019 } from "ajv/dist/2019.js"
@@ -39,12 +38,7 @@ function resolves(root: JsonObject, reference: string, names: readonly string[])
     const name = reference.split("#").find(Boolean)
     return name === undefined || names.some((each) => each.endsWith(name))
   }
-  const steps = reference.split("/").slice(1)
-  const keys = steps.map((step) => unescapeUri(step).replaceAll("~1", "/").replaceAll("~0", "~"))
-  return (
-    keys.reduce<unknown>((node, key) => (Array.isArray(node) ? node[Number(key)] : valueAt(node, [key])), root) !==
-    undefined
-  )
+  return resolveRef(root, reference) !== undefined
 }
 
 /** Judges by the dialect's meta-schema. Compiling each schema would be far slower. */

@@ -1,5 +1,5 @@
 // Schema libraries drop unknown keys silently, so a model's typo in an optional argument would go unnoticed.
-import { isJsonObject, type JsonObject, own } from "../seam/json.ts"
+import { isJsonObject, type JsonObject, resolveRef } from "../seam/json.ts"
 import { memoise } from "../seam/memo.ts"
 import { hasType, type Issue } from "./schema.ts"
 
@@ -30,12 +30,7 @@ export function compileUnknownKeys(root: JsonObject): (value: unknown) => Issue 
   const compileOnce = memoise(compile)
 
   function follow(schema: JsonObject): JsonObject {
-    if (typeof schema.$ref !== "string" || !schema.$ref.startsWith("#") || schema.properties) return schema
-    const steps = schema.$ref.split("/").slice(1)
-    const target = steps.reduce<unknown>(
-      (node, step) => (isJsonObject(node) ? own(node, step.replaceAll("~1", "/").replaceAll("~0", "~")) : undefined),
-      root,
-    )
+    const target = schema.properties ? schema : resolveRef(root, schema.$ref)
     return isJsonObject(target) ? target : schema
   }
 

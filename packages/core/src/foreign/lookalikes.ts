@@ -1,6 +1,6 @@
 // The JSON readers of many servers ignore letter case. To them `{ env: "test", ENV: "production" }` says production,
 // while rules and approvals would have judged `env`.
-import { isJsonObject, type JsonObject, own } from "../seam/json.ts"
+import { isJsonObject, type JsonObject, resolveRef } from "../seam/json.ts"
 import { memoise } from "../seam/memo.ts"
 
 const fold = (key: string) => key.toUpperCase().toLowerCase()
@@ -16,14 +16,6 @@ const NO_KEYS: JsonObject = {}
 
 /** Gives a function that finds the path to an undeclared key which differs from a declared one only in case. */
 export function lookalikeFinder(root: JsonObject): (args: JsonObject) => string[] | undefined {
-  const resolve = (ref: unknown) =>
-    typeof ref === "string" && ref.startsWith("#")
-      ? ref
-          .split("/")
-          .slice(1)
-          .reduce<unknown>((node, step) => own(Object(node), step), root)
-      : undefined
-
   // One list for each set of schemas, or the shapes of a recursive schema would pile up.
   const ids = new Map<JsonObject, number>()
   const lists = new Map<string, JsonObject[]>()
@@ -39,7 +31,7 @@ export function lookalikeFinder(root: JsonObject): (args: JsonObject) => string[
     const nodes = new Set(schemas)
     const properties = new Map<string, JsonObject[]>()
     for (const node of nodes) {
-      for (const branch of [resolve(node.$ref), node.allOf, node.anyOf, node.oneOf].flat()) {
+      for (const branch of [resolveRef(root, node.$ref), node.allOf, node.anyOf, node.oneOf].flat()) {
         if (isJsonObject(branch)) nodes.add(branch)
       }
       for (const [key, schema] of Object.entries(isJsonObject(node.properties) ? node.properties : NO_KEYS)) {
@@ -54,9 +46,16 @@ export function lookalikeFinder(root: JsonObject): (args: JsonObject) => string[
   function find(value: unknown, schemas: readonly JsonObject[]): string[] | undefined {
     if (typeof value !== "object" || value === null || schemas.length === 0) return undefined
     const { properties, folded, items } = shapeOf(schemas)
-    for (const [key, child] of Object.entries(value)) {
-      const declared = Array.isArray(value) ? items : properties.get(key)
-      const below = declared ? find(child, declared) : folded.has(fold(key)) ? [] : undefined
+    if (Array.isArray(value)) {
+      for (let index = 0; index < value.length; index++) {
+        const below = find(value[index], items)
+        if (below) return [`${index}`, ...below]
+      }
+      return undefined
+    }
+    for (const key in value) {
+      const declared = properties.get(key)
+      const below = declared ? find((value as JsonObject)[key], declared) : folded.has(fold(key)) ? [] : undefined
       if (below) return [key, ...below]
     }
     return undefined

@@ -7,6 +7,20 @@ export const isJsonObject = (value: unknown): value is JsonObject =>
 export const own = <T>(record: Readonly<Record<string, T>> | undefined, key: string): T | undefined =>
   record !== undefined && Object.hasOwn(record, key) ? record[key] : undefined
 
+const unescapeStep = (step: string) =>
+  process.getBuiltinModule("node:querystring").unescape(step).replaceAll("~1", "/").replaceAll("~0", "~")
+
+/** What a `$ref` such as `#/$defs/node` points at. One to another document or to an anchor gives `undefined`. */
+export function resolveRef(root: unknown, ref: unknown): unknown {
+  if (typeof ref !== "string" || (ref !== "#" && !ref.startsWith("#/"))) return undefined
+  let node = root
+  for (const step of ref.split("/").slice(1)) {
+    if (typeof node !== "object" || node === null) return undefined
+    node = own(node as JsonObject, /[%~]/.test(step) ? unescapeStep(step) : step)
+  }
+  return node
+}
+
 const sortKeys = (_key: string, value: unknown) =>
   isJsonObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value
 

@@ -1,8 +1,7 @@
 import { realpath } from "node:fs/promises"
 import { dirname, join, sep } from "node:path"
-import { unescape as percentDecode } from "node:querystring"
 import { fileURLToPath } from "node:url"
-import { excerpt } from "@bulkhead-mcp/core"
+import { excerpt, resolveRef } from "@bulkhead-mcp/core"
 import { DocumentError, isNode, type Node, parseText } from "./parse.ts"
 import { type Reading, readText, shown } from "./source.ts"
 
@@ -13,17 +12,11 @@ const REFUSED = "x-bulkhead-refused"
 const MOST_FILES = 10_000
 const LONGEST_CHAIN = 64
 
-const unescapeStep = (step: string) => percentDecode(step).replaceAll("~1", "/").replaceAll("~0", "~")
-
 /** What a node's `$ref` points at. */
 export function referent(root: Node, node: Node): unknown {
   const ref = node.$ref as string
   if (node[REFUSED]) throw new DocumentError(`${node[REFUSED]}`)
-  let found: unknown = ref.startsWith("#/") ? root : undefined
-  for (const step of ref.split("/").slice(1)) {
-    const key = /[%~]/.test(step) ? unescapeStep(step) : step
-    found = typeof found === "object" && found && Object.hasOwn(found, key) ? (found as Node)[key] : undefined
-  }
+  const found = ref === "#" ? undefined : resolveRef(root, ref)
   if (found === undefined || found === null) throw new DocumentError(`The $ref "${excerpt(ref)}" points at nothing.`)
   return found
 }

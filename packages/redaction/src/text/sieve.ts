@@ -1,7 +1,7 @@
-const BITS = 5
-const KEYS = 2 ** (3 * BITS)
+const KEYS = 0x8000
 
-const shiftIn = (key: number, code: number) => ((key << BITS) | (code & (2 ** BITS - 1))) & (KEYS - 1)
+/** Five bits of each of the last three characters. In literals, because the bundler turns constants into variables. */
+const shiftIn = (key: number, code: number) => ((key << 5) | (code & 0x1f)) & 0x7fff
 
 /**
  * Finds any of many fixed words, each of three characters or more. A regular expression slows down with each word that it
