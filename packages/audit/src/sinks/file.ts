@@ -14,6 +14,9 @@ export interface FileSinkOptions {
 
 export const DAY_MS = 86_400_000
 
+/** Keeps the copy of what is unsynced small. */
+const MOST_UNSYNCED_BYTES = 2 * 2 ** 20
+
 interface Segment {
   readonly handle: FileHandle
   readonly begunMs: number
@@ -90,6 +93,7 @@ function openFiles(directory: string, fileBytes: number): OpenSink & { close(): 
 
     async append(writer: string, blocks: readonly Block[]) {
       const file = await currentSegment(writer)
+      if (file.size - file.synced > MOST_UNSYNCED_BYTES) await syncSegment(file)
       let held = file.size - file.synced
       const needed = blocks.reduce((sum, { bytes }) => sum + bytes.length, held)
       if (needed > unsynced.length) unsynced = Buffer.concat([unsynced.subarray(0, held)], Math.ceil(1.5 * needed))
