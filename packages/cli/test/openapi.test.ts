@@ -28,7 +28,7 @@ test("--json gives the tools as they are listed, and exit 1 with the reason for 
 
 test("the table is safe for a terminal, and what was not asked for is no finding", async () => {
   const { code, stdout } = await bulkhead(["openapi", document, "--method", "get"])
-  expect(stdout).toMatch(/^pets_list +read +GET \/pets\\u\{1b\}/)
+  expect(stdout).toMatch(/^pets_list +read +GET \/pets\\u001b/)
   expect(code).toBe(0)
 })
 

@@ -99,8 +99,8 @@ test("bad lines get errors and good ones answers, with a byte order mark, CRLF a
   expect(messages.map(({ id, error }) => error?.message ?? id)).toEqual([
     1,
     "The message is not valid JSON at position 1.",
-    "The message is larger than the limit of 1000 bytes.",
-    "The message is larger than the limit of 1000 bytes.",
+    "The message is larger than the limit of 1000 bytes (limits.messageBytes).",
+    "The message is larger than the limit of 1000 bytes (limits.messageBytes).",
     3,
   ])
 })
