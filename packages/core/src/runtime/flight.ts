@@ -2,9 +2,17 @@ import { Unfinished } from "../errors.ts"
 import { LOG_LEVELS, type RequestMessage } from "../protocol/envelope.ts"
 import type { Notification } from "../seam/call.ts"
 import { Lifetime } from "../seam/lifetime.ts"
+import { memoise } from "../seam/memo.ts"
 import { Meta } from "../seam/wire.ts"
 import type { Exchange, Pending, Reply } from "./exchange.ts"
 import type { Flights } from "./flights.ts"
+
+/** Everything up to the subscription's id. Many subscriptions get the same notification, which is encoded once. */
+const openingOf = memoise(({ method, params }: Notification) => {
+  const { _meta, ...members } = params ?? {}
+  const json = JSON.stringify({ jsonrpc: "2.0", method, params: { ...members, _meta: { [Meta.subscriptionId]: 0 } } })
+  return json.slice(0, -"0}}}".length)
+})
 
 /** One request from its arrival to its reply: its deadline, its cancellation and the notifications that it may send. */
 export class Flight implements Pending {
@@ -86,14 +94,15 @@ export class Flight implements Pending {
   }
 
   /** Sends what the request asked for, and drops the rest. */
-  readonly notify = ({ method, params }: Notification): void => {
+  readonly notify = (notification: Notification): void => {
     if (this.#over || !this.exchange.notify) return
+    const { method, params } = notification
     const { id, meta } = this.request
     const send = (sent: object | undefined, expendable: boolean) =>
       this.exchange.notify?.(JSON.stringify({ jsonrpc: "2.0", method, params: sent }), expendable)
 
     if (this.request.method === "subscriptions/listen") {
-      send({ ...params, _meta: { [Meta.subscriptionId]: id } }, false)
+      this.exchange.notify(`${openingOf(notification)}${JSON.stringify(id)}}}}`, false)
     } else if (method === "notifications/progress") {
       const progress = params?.progress as number
       if (meta.progressToken === undefined || !Number.isFinite(progress) || progress <= this.#lastProgress) return

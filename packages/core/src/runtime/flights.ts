@@ -37,7 +37,7 @@ export class Flights {
     if (deadline >= this.#wakesAt) return
     clearTimeout(this.#timer)
     this.#wakesAt = deadline
-    this.#timer = setTimeout(this.#expire, Math.ceil(deadline - performance.now())).unref()
+    this.#timer = setTimeout(this.#expire, Math.max(0, Math.ceil(deadline - performance.now()))).unref()
   }
 
   readonly #expire = () => {
