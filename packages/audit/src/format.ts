@@ -24,7 +24,7 @@ export interface AuditEntry {
   readonly risk?: string | undefined
   readonly backend?: string | undefined
   readonly arguments?: unknown
-  /** The length of the arguments as JSON, when they had to be shortened. */
+  /** The length of the arguments as JSON, when they had to be shortened. In huge ones an escape counts as one. */
   readonly argumentsLength?: number | undefined
   readonly traceId?: string | undefined
   readonly decision?: "allowed" | "refused" | undefined

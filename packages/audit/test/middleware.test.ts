@@ -312,3 +312,25 @@ test("a bad setting stops the start and is named", async () => {
   const auth = { name: "auth", place: "authenticate", enforces: ["auth"], wrap: (inner) => inner }
   await expect(serve([auth, audit()], { exposure: "network" })).rejects.toThrow(/audit\(\{ directory \}\)/)
 })
+
+test("a call that shutdown cannot stop still has its record", async () => {
+  const directory = folder()
+  const stuck = Promise.withResolvers()
+  let begun = 0
+  const run = () => Effect.uninterruptible(Effect.promise(() => ++begun && stuck.promise))
+  const tools = [
+    defineTool({ name: "stuck", description: "Hangs.", risk: "read", run }),
+    defineTool({ name: "quick", description: "Answers.", risk: "read", run: async () => "Done." }),
+  ]
+  const server = await startTestServer(
+    defineServer({ name: "crm", version: "1", keys, tools, use: [audit({ directory })], limits: { drainMs: 1 } }),
+  )
+  const [quick, ...calls] = ["quick", "stuck", "stuck"].map((name) => server.client({ principal }).callTool(name))
+  await quick
+  await expect.poll(() => begun).toBe(2)
+  await server.close()
+  stuck.resolve("Late.")
+  await Promise.allSettled(calls)
+  const cutOff = { target: "stuck", outcome: "failed", code: "shutdown" }
+  expect(await recordsIn({ directory }, { type: "call" })).toMatchObject([{ outcome: "ok" }, cutOff, cutOff])
+})

@@ -169,3 +169,26 @@ test("the plain face refuses entries that could pass for its own, and any after 
   await log.close()
   await expect(log.commit({ type: "sale" })).rejects.toMatchObject({ _tag: "Unavailable" })
 })
+
+test("a sink is not used once the audit has closed", async () => {
+  const used = []
+  let closed = false
+  let held = Promise.withResolvers()
+  const sink = () => ({
+    async append() {
+      used.push(closed)
+      await held?.promise
+    },
+    checkpoint: async () => void used.push(closed),
+  })
+  const log = await openAuditLog({ name: "billing", keys, sink })
+  const committed = log.commit({ type: "refund" })
+  await expect.poll(() => used).toHaveLength(2)
+  const closing = log.close()
+  held.resolve()
+  held = undefined
+  await Promise.all([committed, closing])
+  closed = true
+  await new Promise(setImmediate)
+  expect(used).not.toContain(true)
+})

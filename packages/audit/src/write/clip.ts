@@ -4,19 +4,24 @@ import { KEPT_ITEMS } from "./encode.ts"
 /** Room for any name that tells of a secret, so that `{ name, value }` never keeps its value and loses its name. */
 const LEAST_SHARE = 256
 
-/** What is left of `room` after a JSON value. It stops counting below zero. */
-function roomAfter(value: unknown, room: number): number {
-  if (typeof value === "string") return room - value.length - 4
-  let left = room - 4
+/** A value's length as JSON, with each escape as one character. It reads no text, and stops counting past `most`. */
+export function lengthOf(value: unknown, most = Infinity): number {
+  if (typeof value === "string") return value.length + '""'.length
+  if (typeof value !== "object" || value === null) return String(value).length
+  // The opening bracket. Each part is followed by a comma or the closing one.
+  let length = 1
   if (Array.isArray(value)) {
-    for (let index = 0; index < value.length && left >= 0; index++) left = roomAfter(value[index], left)
-  } else if (typeof value === "object") {
+    for (let index = 0; index < value.length && length <= most; index++) {
+      length += lengthOf(value[index], most - length) + 1
+    }
+  } else {
     for (const key in value) {
-      left = roomAfter(value[key as keyof object], left - key.length)
-      if (left < 0) break
+      length += key.length + '"":'.length
+      if (length > most) break
+      length += lengthOf(value[key as keyof object], most - length) + 1
     }
   }
-  return left
+  return Math.max(length, "{}".length)
 }
 
 function shorten(value: unknown, room: number): unknown {
@@ -35,4 +40,4 @@ function shorten(value: unknown, room: number): unknown {
 
 /** The value itself if it has at most about `room` characters. Otherwise its parts share that room equally. */
 export const clip = (value: unknown, room: number): unknown =>
-  roomAfter(value, room) >= 0 ? value : shorten(value, room)
+  lengthOf(value, room) <= room ? value : shorten(value, room)

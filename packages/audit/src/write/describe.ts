@@ -15,7 +15,7 @@ import {
 } from "@bulkhead-mcp/core"
 import { redact, redactFor } from "@bulkhead-mcp/redaction"
 import { flat } from "../format.ts"
-import { clip } from "./clip.ts"
+import { clip, lengthOf } from "./clip.ts"
 import { boundedMember, cutAndMark, membersOf, safeJson } from "./encode.ts"
 
 const TRACEPARENT = /^[\da-f]{2}-[\da-f]{32}-[\da-f]{16}-/
@@ -86,7 +86,7 @@ export function createDescriber(host: Host, limit: number): Describer {
   function cleanMember(name: "arguments" | "detail", value: unknown, schema?: JsonObject): string {
     if (value === undefined) return ""
     const clipped = clip(value, room)
-    const fullLength = clipped === value ? undefined : JSON.stringify(value).length
+    const fullLength = clipped === value ? undefined : lengthOf(value)
     return boundedMember(name, redactFor(host, clipped, schema), limit, fullLength)
   }
   const targetMember = (target: string | undefined) =>

@@ -13,11 +13,12 @@ import {
   type Unavailable,
 } from "@bulkhead-mcp/core"
 import * as Effect from "effect/Effect"
-import type * as Exit from "effect/Exit"
+import * as Exit from "effect/Exit"
 import { createDescriber } from "./describe.ts"
 import { membersOf } from "./encode.ts"
 import { Allowance, Tally } from "./flood.ts"
 import type { AuditLimits } from "./open.ts"
+import { Running } from "./running.ts"
 import { type Trail, unavailable } from "./trail.ts"
 
 type Answer = Effect.Effect<Result, CallError>
@@ -28,7 +29,7 @@ export interface Recorder {
   /** Lets a write go on only once its intent is durable. */
   recordIntent(inner: Service, call: Call): Answer
   recordEvent(event: ServerEvent): void
-  /** Sums up what has been left out so far. */
+  /** Records the calls that shutdown could not stop as cut off, and sums up what has been left out. */
   finish(): void
 }
 
@@ -36,6 +37,11 @@ export interface Recorder {
 interface Write {
   readonly described: string
   intent?: number
+}
+
+interface RunningCall {
+  position: number
+  readonly ended: (exit: Exit.Exit<Result, CallError>) => undefined
 }
 
 const writeSlot = createSlot<Write>("audited write")
@@ -55,6 +61,8 @@ export function createRecorder(trail: Trail, host: Host, { argumentsLength, anon
   const refusals = new Allowance(anonymousBytes / 64, anonymousBytes / 256)
   const tally = new Tally((detail) => trail.add(membersOf({ type: "suppressed", server: host.info.name, detail })))
   const durable = Effect.tryPromise({ try: () => trail.flush(), catch: (error) => error as Unavailable })
+  const running = new Running<RunningCall>()
+  let finished = false
 
   function add(members: string, allowance: Allowance | undefined): number {
     allowance?.spend(Buffer.byteLength(members) + OVERHEAD)
@@ -71,14 +79,20 @@ export function createRecorder(trail: Trail, host: Host, { argumentsLength, anon
     const write: Write | undefined = isWrite(call) ? { described } : undefined
 
     function ended(exit: Exit.Exit<Result, CallError>): undefined {
+      if (finished) return
+      running.delete(own)
       const outcome = outcomeOf(exit, call)
       const intent = write?.intent
       const allowance = allowanceOf(call.principal, outcome.status === "refused" && intent === undefined)
       if (allowance?.open === false && intent === undefined)
         tally.add(outcome.code ?? outcome.status, call.peer.address)
-      else if (!trail.closed) add(describe.ended(described, outcome, performance.now() - started, intent), allowance)
+      else add(describe.ended(described, outcome, performance.now() - started, intent), allowance)
     }
-    const answer = Effect.suspend(() => inner.handle(write ? call.provide(writeSlot, write) : call))
+    const own: RunningCall = { position: -1, ended }
+    const answer = Effect.suspend(() => {
+      running.add(own)
+      return inner.handle(write ? call.provide(writeSlot, write) : call)
+    })
     return Effect.onExitPrimitive(answer, ended)
   }
 
@@ -117,6 +131,10 @@ export function createRecorder(trail: Trail, host: Host, { argumentsLength, anon
       else add(describe.event(event), allowance)
     },
 
-    finish: () => tally.flush(),
+    finish() {
+      for (const { ended } of [...running.items]) ended(Exit.interrupt())
+      finished = true
+      tally.flush()
+    },
   }
 }

@@ -128,7 +128,8 @@ export class Trail {
   }
 
   readonly #write = (): void => {
-    if (this.#writing) return
+    // Once the trail is closed, so may its sinks be: only the write that `close` waits for goes on.
+    if (this.#writing || (this.#closed && !this.#waiting)) return
     clearTimeout(this.#timer)
     this.#timer = undefined
     this.#writing = true
