@@ -49,7 +49,7 @@ export const openClaims = Effect.fnUntraced(function* ({ store, signals, seal, o
   )
 
   // The claim stays in the row, so that a second try after a lost answer finds its own work.
-  const finishAll = yield* batched((endings: readonly (readonly [Claim, Ending, hasSteps: boolean])[]) => {
+  function finishTogether(endings: readonly (readonly [Claim, Ending, hasSteps: boolean])[]) {
     const rows = endings.map(([{ id, claim }, { status, message, outcome }]) => [
       id,
       claim,
@@ -70,7 +70,8 @@ export const openClaims = Effect.fnUntraced(function* ({ store, signals, seal, o
       if (stepped.length > 0) yield* Effect.ignore(guard(forgetSteps(stepped)))
       return endings.map(([each]) => written.has(each.claim))
     })
-  })
+  }
+  const finishAll = yield* batched(finishTogether, { charactersOf: ([, { outcome }]) => outcome?.length ?? 0 })
 
   const saveAll = yield* batched(
     (rows: readonly (readonly [id: string, claim: string, step: string, sealed: string])[]) => {
@@ -83,6 +84,7 @@ export const openClaims = Effect.fnUntraced(function* ({ store, signals, seal, o
       ON CONFLICT (task_id, step) DO UPDATE SET claim = excluded.claim, checkpoint = excluded.checkpoint RETURNING claim`
       return Effect.map(guard(upsert), (written) => rows.map(([, held]) => written.some((row) => row.claim === held)))
     },
+    { charactersOf: ([, , , sealed]) => sealed.length },
   )
 
   const announced = ({ id }: Claim, written: boolean) => {

@@ -17,10 +17,20 @@ export interface CodedEnding extends Ending {
   readonly code?: string | undefined
 }
 
+/** A result is stored without the text form of its data, which is added when it is sent. */
+export const withContent = (result: ToolResult): ToolResult => ({ ...result, content: contentOf(result) })
+
+const encode = (result: ToolResult) => JSON.stringify({ result: { ...result, resultType: "complete" } })
+
+/** The text form is at most twice as long as the data, so most results need no second encoding. */
+function fitsWhenSent(result: ToolResult, outcome: string, resultBytes: number): boolean {
+  return 3 * Buffer.byteLength(outcome) <= resultBytes || Buffer.byteLength(encode(withContent(result))) <= resultBytes
+}
+
 export function completed(result: ToolResult, host: Host): CodedEnding {
-  const outcome = JSON.stringify({ result: { ...result, content: contentOf(result), resultType: "complete" } })
+  const outcome = encode(result)
   const { resultBytes } = host.limits
-  if (result.isError !== true && Buffer.byteLength(outcome) > resultBytes) {
+  if (result.isError !== true && !fitsWhenSent(result, outcome, resultBytes)) {
     const message = `The task ran, but its result is larger than the limit of ${resultBytes} bytes. Ask for less.`
     return completed(errorResult("result_too_large", message), host)
   }

@@ -8,6 +8,7 @@ import {
   digest,
   Lifetime,
   type Question,
+  Unfinished,
   unanswerable,
 } from "@bulkhead-mcp/core"
 import * as Effect from "effect/Effect"
@@ -31,6 +32,7 @@ export interface Circumstances {
   readonly capabilities: ClientCapabilities
   readonly checkpoints: ReadonlyMap<string, Checkpoint>
   readonly input: Input
+  readonly maxSteps: number
   readonly checkpointBytes: number
   /** Resolves to false if the claim has been lost. */
   save(name: string, checkpoint: Checkpoint, signal: AbortSignal): Promise<boolean>
@@ -57,6 +59,12 @@ function checkStep(name: string, options: StepOptions) {
     throw new TypeError(`Step "${name}": retries must be a whole number.`)
   }
 }
+
+const tooManySteps = (most: number) =>
+  new Unfinished({
+    code: "too_many_steps",
+    message: `The task stopped at its limit of ${most} steps (limits.steps). Those steps have taken effect.`,
+  })
 
 export class Execution {
   readonly lifetime = new Lifetime()
@@ -173,6 +181,7 @@ export class Execution {
     const { repeatable = this.#given.repeatable, retries = repeatable ? DEFAULT_RETRIES : 0 } = options
     if (retries > 0 && !repeatable) throw new TypeError(`Step "${name}" has retries, so it must be repeatable.`)
     if (this.#names.has(name)) throw new TypeError(`Two steps are named "${name}". In a loop, add the item's id.`)
+    if (this.#names.size >= this.#given.maxSteps) throw tooManySteps(this.#given.maxSteps)
     this.#names.add(name)
 
     const stored = this.#given.checkpoints.get(name)

@@ -15,6 +15,7 @@ import * as Effect from "effect/Effect"
 import * as Latch from "effect/Latch"
 import * as Schedule from "effect/Schedule"
 import type { Desk } from "./desk.ts"
+import { withContent } from "./endings.ts"
 import { hasEnded, type Row, type TaskView } from "./records.ts"
 import { declaresTasks } from "./request.ts"
 
@@ -33,6 +34,8 @@ export const taskResult = ({ inputRequests, result, error, ...task }: TaskView):
   resultType: "task",
   ...task,
 })
+
+const asSent = (task: TaskView): TaskView => (task.result ? { ...task, result: withContent(task.result) } : task)
 
 const invalid = (problem: string) => Effect.fail(new InvalidParams({ message: `Invalid params: ${problem}.` }))
 
@@ -58,7 +61,7 @@ export function serveTaskMethod(desk: Desk, inner: Service, call: Call): Answer 
   }
   return Effect.matchEffect(desk.find(call, taskId), {
     onSuccess(row): Answer {
-      if (method === "tasks/get") return Effect.succeed(desk.records.view(row))
+      if (method === "tasks/get") return Effect.succeed(asSent(desk.records.view(row)))
       return Effect.as(
         method === "tasks/cancel" ? desk.cancel(call, row) : desk.answer(row, inputResponses as JsonObject),
         {},
@@ -96,7 +99,7 @@ const relay = Effect.fnUntraced(function* (
       if (!row || hasEnded(row)) stops.get(id)?.()
       if (!row || sent.get(id) === row.revision) return
       sent.set(id, row.revision)
-      call.notify({ method: "notifications/tasks", params: records.view(row) })
+      call.notify({ method: "notifications/tasks", params: asSent(records.view(row)) })
     })
 
   yield* acknowledged.await

@@ -13,6 +13,8 @@ export interface TaskLimits {
   readonly leaseMs: number
   /** How often a task is given to a worker before it fails. An answer to a question starts the count afresh. */
   readonly attempts: number
+  /** Steps in one task. A task that resumes loads them all. */
+  readonly steps: number
 }
 
 export interface TasksOptions {
@@ -40,6 +42,7 @@ const LIMITS: TaskLimits = {
   unfinishedPerTenant: 1000,
   leaseMs: 30_000,
   attempts: 10,
+  steps: 10_000,
 }
 const LONGEST_WAIT_MS = 3_600_000
 

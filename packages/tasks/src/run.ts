@@ -30,6 +30,7 @@ export interface Workplace {
   readonly records: Records
   readonly claims: Claims
   readonly attempts: number
+  readonly steps: number
   settingsOf(entry: ToolEntry): TaskSettings | undefined
   /** Tells `execution` when the worker shuts down. Gives the function that forgets it. */
   track(execution: Execution): () => void
@@ -89,7 +90,7 @@ function stopFor(cause: Cause.Cause<CallError>, host: Host, execution: Execution
 function supervise({ records, claims, track }: Workplace, task: Claim, execution: Execution): () => void {
   const lose = () => execution.halt({ why: "lost" })
   const check = Effect.ignore(Effect.map(claims.isHeld(task), (held) => held || lose()))
-  const left = task.expires_at - Date.now()
+  const left = Math.max(0, task.expires_at - Date.now())
   const expiry = left < MAX_TIMER_MS ? setTimeout(lose, left) : undefined
   const stops = [records.signals.watch(task.id, () => Effect.runFork(check)), track(execution)]
   return () => {
@@ -119,6 +120,7 @@ const execute = Effect.fnUntraced(function* (place: Workplace, task: Claim, requ
     capabilities: request.client.capabilities,
     checkpoints,
     input,
+    maxSteps: place.steps,
     checkpointBytes: host.limits.resultBytes,
     save: (name, checkpoint, signal) => Effect.runPromise(claims.save(task, name, checkpoint), { signal }),
     status,

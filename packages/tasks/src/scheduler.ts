@@ -112,7 +112,7 @@ export const openScheduler = Effect.fnUntraced(function* (
     )
   }
 
-  const insertAll = yield* batched((tasks: readonly NewTask[]) => {
+  function insertTogether(tasks: readonly NewTask[]) {
     const stages = new Map<NewTask, string>()
     // In one order, or two replicas could wait for each other's locks.
     const groups = [...Map.groupBy(tasks, ({ tenant }) => tenant)].sort(([a], [b]) => (a < b ? -1 : 1))
@@ -136,7 +136,8 @@ export const openScheduler = Effect.fnUntraced(function* (
         return new Unfinished({ code: "outcome_unknown", message })
       },
     })
-  })
+  }
+  const insertAll = yield* batched(insertTogether, { charactersOf: ({ request }) => request.length })
 
   return {
     reconsider,

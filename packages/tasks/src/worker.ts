@@ -17,7 +17,7 @@ export const runWorker = Effect.fnUntraced(function* (
   given: Pick<Workplace, "host" | "inner" | "records" | "settingsOf">,
   queue: Queue,
   scheduler: Scheduler,
-  { concurrency, attempts }: TaskLimits,
+  { concurrency, attempts, steps }: TaskLimits,
 ) {
   const { host, records } = given
   const claims = yield* openClaims(records)
@@ -33,6 +33,7 @@ export const runWorker = Effect.fnUntraced(function* (
     ...given,
     claims,
     attempts,
+    steps,
     track(execution) {
       executions.add(execution)
       if (closing) execution.handOver()

@@ -190,3 +190,25 @@ test("a database of the first format opens whole", async () => {
   await server.update("abe2f7ab8b37771c55e576056b9c62bb", { go: yes })
   expect(textOf((await server.reach("abe2f7ab8b37771c55e576056b9c62bb")).result)).toBe("second kept true")
 })
+
+test("a task stops at its limit of steps", async () => {
+  const ran = []
+  async function endless(_args, task) {
+    for (let index = 0; ; index++) await task.step(`step ${index}`, () => ran.push(index))
+  }
+  const { result } = await outcome(endless, { limits: { steps: 3 } })
+  expect([codeOf(result), ran]).toEqual(["too_many_steps", [0, 1, 2]])
+})
+
+test("a result is stored once, and sent with its text form", async () => {
+  const data = { quotes: '"'.repeat(100) }
+  const { taskId, result } = await outcome(() => data)
+  expect(result).toMatchObject({ structuredContent: data, content: [{ type: "text", text: JSON.stringify(data) }] })
+  const database = await openStore(store)
+  onTestFinished(() => database.close())
+  const [row] = await database.query`SELECT outcome FROM bulkhead_tasks WHERE id = ${taskId}`
+  expect(row.outcome.match(/quotes/g)).toHaveLength(1)
+
+  const padded = await outcome(() => ({ quotes: '"'.repeat(1000) }), { server: { limits: { resultBytes: 5000 } } })
+  expect(codeOf(padded.result)).toBe("result_too_large")
+})
