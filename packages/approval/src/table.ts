@@ -63,6 +63,8 @@ export interface Table {
   stateOf(id: string): Asked<ApprovalState | undefined>
   /** With `near`, only those of that person's organisation, their own first. Otherwise the newest first. */
   waiting(near?: Someone): Asked<ApprovalSummary[]>
+  /** Whether `waiting` leaves some out. */
+  hasMore(near?: Someone): Asked<boolean>
   isFull(caller: Someone, maxWaiting: number): Asked<boolean>
   /** `undefined` if another request for this call got there first, or the caller has too many waiting. */
   insert(binding: string, request: NewRequest, limits: Limits): Asked<ApprovalSummary | undefined>
@@ -129,6 +131,11 @@ export function openTable(
   const waitingOf = (caller: Someone) =>
     sql`(SELECT count(*) FROM bulkhead_approvals WHERE owner = ${ownerOf(caller)} AND state = 'waiting' AND ${live})`
 
+  function waitingNear(near: Someone | undefined) {
+    const where = near ? sql`organisation IN ('', ${organisationOf(near)})` : sql`true`
+    return sql`bulkhead_approvals WHERE state = 'waiting' AND ${where} AND ${live}`
+  }
+
   const table: Table = {
     bindingOf: (parts) =>
       createHmac("sha256", keys.derive("approval")[0].key)
@@ -144,11 +151,15 @@ export function openTable(
         ([row]) => row?.state,
       ),
     waiting(near) {
-      const where = near ? sql`organisation IN ('', ${organisationOf(near)})` : sql`true`
-      const query = sql<Row>`SELECT ${columns} FROM bulkhead_approvals WHERE state = 'waiting' AND ${where} AND ${live}
+      const query = sql<Row>`SELECT ${columns} FROM ${waitingNear(near)}
         ORDER BY owner = ${near ? ownerOf(near) : ""} DESC, created_at DESC LIMIT ${MOST_LISTED}`
       return Effect.map(guard(query), (rows) => rows.flatMap(read))
     },
+    hasMore: (near) =>
+      Effect.map(
+        guard(sql`SELECT 1 FROM ${waitingNear(near)} LIMIT 1 OFFSET ${MOST_LISTED}`),
+        (rows) => rows.length > 0,
+      ),
     isFull: (caller, most) =>
       Effect.map(guard(sql`SELECT 1 WHERE ${waitingOf(caller)} >= ${most}`), (rows) => rows.length > 0),
     insert(binding, { server: name, arguments: args, defaults, preview, ...summary }, { ttlMs, maxWaiting }) {

@@ -8,6 +8,21 @@ describe.each(["sqlite", "postgres"])("%s", (dialect) => {
   const database = useDatabase(dialect)
   const start = (tools, options = {}, rest = {}) => startReplicas(tools, { store: database.store, ...options }, rest)
 
+  test("the inbox says when more requests wait than it lists", async () => {
+    const name = crypto.randomUUID()
+    const { one, inbox } = await start([remover().tool], {}, { name })
+    await remove(one.client())
+    const addCopies = (first, last) => database.store.query`
+      WITH RECURSIVE copies (n) AS (SELECT CAST(${first} AS INTEGER) UNION ALL SELECT n + 1 FROM copies WHERE n < ${last})
+      INSERT INTO bulkhead_approvals (id, server, owner, organisation, state, ttl_ms, created_at, expires_at, summary, details)
+      SELECT id || n, server, owner, organisation, state, ttl_ms, created_at, expires_at, summary, details
+      FROM bulkhead_approvals, copies WHERE server = ${name} AND binding IS NOT NULL`
+    await addCopies(2, 1000)
+    expect(await inbox.hasMore(TERMINAL)).toBe(false)
+    await addCopies(1001, 1001)
+    expect(await inbox.hasMore(TERMINAL)).toBe(true)
+  })
+
   test("a call waits, is approved elsewhere, and runs once on another replica", async () => {
     const { tool, removed } = remover()
     const { one, two, inbox } = await start([tool])

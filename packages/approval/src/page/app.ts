@@ -57,7 +57,7 @@ export async function createApprovalPage(
   app.get("/", async (c) => {
     const approver = signedIn(c)
     if (!approver) return signIn ? signIn.start(c) : unknown(c)
-    return withNav(c, listView(await inbox.list(approver), c.env.base), true)
+    return withNav(c, listView(await inbox.list(approver), await inbox.hasMore(approver), c.env.base), true)
   })
 
   app.get("/:id", async (c) => {

@@ -92,11 +92,12 @@ ${waiting && controls && form(controls)}`
   return { title: waiting ? `Approve ${tool}?` : tool, body, style: STYLE }
 }
 
-export function listView(requests: readonly ApprovalSummary[], base: string): Page {
+export function listView(requests: readonly ApprovalSummary[], hasMore: boolean, base: string): Page {
   const item = (request: ApprovalSummary) => html`<li class="card">
 <a href="${base}/${request.id}"><code>${visibleLine(request.tool)}</code></a> ${badge(request)}
 <div class="muted">${describeCaller(request)}, ${time(request.createdAt)}</div></li>`
   const body = html`<h1>Waiting for approval</h1>
+${hasMore && html`<p class="notice warn">Too many requests are waiting to list them all. Older ones open by their links.</p>`}
 ${requests.length > 0 ? html`<ul class="list">${requests.map(item)}</ul>` : html`<p class="card muted">Nothing is waiting for you.</p>`}`
   return { title: "Approvals", body, style: STYLE }
 }
