@@ -48,9 +48,9 @@ function fits({ minLength = 0, maxLength = Infinity, pattern }: JsonObject, text
 }
 
 function spellings({ format, minLength = 0 }: JsonObject, masked: string): string[] {
-  if (/^(?:idn-)?email$/.test(`${format}`)) return [`${PLAIN_MASK}@redacted.invalid`]
-  if (!/^(?:uri|url|iri)/.test(`${format}`))
-    return [masked, PLAIN_MASK.padEnd(Math.min(minLength as number, 4096), "x")]
+  const kind = typeof format === "string" ? format : ""
+  if (/^(?:idn-)?email$/.test(kind)) return [`${PLAIN_MASK}@redacted.invalid`]
+  if (!/^(?:uri|url|iri)/.test(kind)) return [masked, PLAIN_MASK.padEnd(Math.min(minLength as number, 4096), "x")]
   const encoded = percentEncodeMasks(masked)
   return [...(encoded.startsWith("%5B") ? [] : [encoded]), `https://redacted.invalid/${PLAIN_MASK}`]
 }

@@ -40,5 +40,5 @@ export function findInstructions(text: string): InstructionLike[] {
     String.fromCharCode((tag.codePointAt(0) as number) - 0xe0000),
   )
   const plain = stripHidden(spelt).normalize("NFKC").replace(/\s+/g, " ")
-  return SIGNS.flatMap(([kind, sign]) => [...plain.matchAll(sign)].map((match) => ({ kind, text: match[0] })))
+  return SIGNS.flatMap(([kind, sign]) => plain.match(sign)?.map((text) => ({ kind, text })) ?? [])
 }

@@ -81,8 +81,12 @@ export function compileRules(options: RuleOptions): Rules {
   }
 
   function secretsOf(value: unknown) {
-    const secrets = new Map<string, string>()
-    new Walk(byNameAlone, { note: (secret, kind) => kind && secrets.set(secret, kind) }).value(value)
+    const secrets = new Map<string, string[]>()
+    function note(secret: string, kind = "secret") {
+      if (!secrets.has(secret)) secrets.set(secret, [])
+      secrets.get(secret)?.push(kind)
+    }
+    new Walk(byNameAlone, { note }).value(value)
     return secrets
   }
 

@@ -87,6 +87,8 @@ const PASSWORD_DRESSES = [
   "id,password,role\n1,§,admin\n",
   'id,note,password\r\n1,"a, b","§"\r\n',
   "id\tpassword\n1\t§",
+  "\ufeffid,Größe (cm),password\r\n1,180,§\r\n",
+  'id,password,note\n1,,"a\nb"\n2,§,c\n',
   "| name | password |\n|---|---|\n| admin | § |",
   " id | password \n----+----------\n  1 | §\n(1 row)",
   "│ password │ § │",
@@ -251,6 +253,11 @@ test("a secret is masked to its end, however long it is", () => {
   const dresses = ["a;Password=§;b=1", "<password>§</password>", "a://b:§@c", 'token = "§"', "secret: |\n  §\na: b"]
   for (const dress of dresses) expect(masks(redact(dress.replace("§", long)))).toBe(dress)
   expect(masks(redact(`secret: |\n${`  ${noise(64)}\n`.repeat(1000)}a: b`))).toBe("secret: |\n  §\na: b")
+})
+
+test("a secret that JSON holds twice is masked in both places", () => {
+  const json = '{"kind":"Secret","data":{"password":"§","spare":"§"}}'
+  expect(masks(redact(json.replaceAll("§", noise(20))))).toBe(json)
 })
 
 test("findings give the place and the mask", () => {

@@ -32,10 +32,10 @@ function literalEnd(json: string, start: number): number {
 }
 
 /**
- * Most servers send their JSON as text. `secretsOf` gives what would be masked in it as a value, by kind, and this finds
- * those strings where they stand, so that the layout stays.
+ * Most servers send their JSON as text. `secretsOf` gives what would be masked in it as a value, with a kind for each
+ * place, and this finds those strings where they stand, so that the layout stays.
  */
-export function findInJson(text: string, secretsOf: (value: unknown) => Map<string, string>, found: Finding[]): void {
+export function findInJson(text: string, secretsOf: (value: unknown) => Map<string, string[]>, found: Finding[]): void {
   if (!/^\s*[[{]\s*["[{]/.test(text)) return
   let parsed: unknown
   try {
@@ -44,13 +44,18 @@ export function findInJson(text: string, secretsOf: (value: unknown) => Map<stri
     return
   }
   const secrets = secretsOf(parsed)
-  // What has been found by its name is masked there alone: a user may be called as the password is.
-  for (const { start, end } of found) secrets.delete(text.slice(start, end))
-  const taken = new Set(found.map(({ end }) => end))
+  // What has been found in all its places is masked there alone: a user may be called as the password is.
+  const taken = new Set<number>()
+  for (const { start, end } of found) {
+    const secret = text.slice(start, end)
+    if (!taken.has(end)) secrets.get(secret)?.pop()
+    if (secrets.get(secret)?.length === 0) secrets.delete(secret)
+    taken.add(end)
+  }
   for (let start = text.indexOf('"'); start !== -1 && secrets.size > 0; ) {
     const end = literalEnd(text, start)
     const isCandidate = end - start > SHORTEST && text[end + 1] !== ":" && !taken.has(end)
-    const kind = isCandidate ? secrets.get(JSON.parse(text.slice(start, end + 1))) : undefined
+    const kind = isCandidate ? secrets.get(JSON.parse(text.slice(start, end + 1)))?.[0] : undefined
     if (kind) found.push({ start: start + 1, end, kind })
     start = text.indexOf('"', end + 1)
   }

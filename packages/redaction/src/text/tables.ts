@@ -2,9 +2,11 @@
 import type { Finding } from "../mask.ts"
 import type { NameClass } from "../names.ts"
 import { isPlaceholder, isSecretValue, isSentence, looksGenerated, looksLikePassword } from "../values.ts"
+import { isAt } from "./shapes.ts"
 
 const LONGEST_HEADER = 4096
-const HEADING = /^(?:"?[\w.][\w. -]{0,63}"?)?$/
+const HEADING = /^\ufeff?(?:"?[\p{L}\w.][\p{L}\w. -]{0,63}(?: \([^()]{1,16}\))?"?)?$/u
+const QUOTED_CELL = /"(?:[^"]|""){0,4096}"(?=[,;\t\r\n]|$)/y
 const RULE = /^[-=+|:│─┼├┤ ]+\r?$/
 const BAR = /[|│]/
 
@@ -19,13 +21,25 @@ function cellsOf(line: string, sign: string): { text: string; start: number }[] 
   return [...line.matchAll(CELLS.get(sign) as RegExp)].map(({ index, 0: whole, 1: cell = "" }) => {
     const start = index + whole.length - cell.length
     const text = cell.trimEnd()
-    return /^".*"$/.test(text) ? { text: text.slice(1, -1), start: start + 1 } : { text, start }
+    return /^".*"$/s.test(text) ? { text: text.slice(1, -1), start: start + 1 } : { text, start }
   })
 }
 
 const lineEnd = (text: string, from: number) => {
   const end = text.indexOf("\n", from)
   return end === -1 ? text.length : end
+}
+
+/** A quoted cell may hold line breaks. */
+function rowEnd(text: string, from: number, sign: string): number {
+  let end = lineEnd(text, from)
+  for (let at = from; at < end; at++) {
+    const opensCell = text[at] === '"' && (at === from || text[at - 1] === sign)
+    if (!opensCell || !isAt(QUOTED_CELL, text, at)) continue
+    at = QUOTED_CELL.lastIndex
+    if (at > end) end = lineEnd(text, at)
+  }
+  return end
 }
 
 /** Reads the table whose header holds `at`, if that line is one. Gives where the next could begin. */
@@ -41,7 +55,7 @@ export function findColumns(
   const header = text.slice(start, end)
   const sign = [...CELLS.keys()].find((each) => header.includes(each))
   // Code has lists of names too, but with blanks or a last comma.
-  if (!sign || (!BAR.test(sign) && /^\s|[,;] |[,;]\r?$/.test(header))) return end
+  if (!sign || (!BAR.test(sign) && /^[ \t]|[,;] |[,;]\r?$/.test(header))) return end
   const headings = cellsOf(header, sign).map((cell) => cell.text)
   if (!headings.every((heading) => HEADING.test(heading))) return end
   const isRuled = RULE.test(text.slice(end + 1, lineEnd(text, end + 1)))
@@ -51,7 +65,7 @@ export function findColumns(
   const classes = headings.map(classify)
   while (end < text.length) {
     const from = end + 1
-    const line = text.slice(from, lineEnd(text, from))
+    const line = text.slice(from, rowEnd(text, from, sign))
     const cells = RULE.test(line) ? [] : cellsOf(line, sign)
     if (cells.length !== headings.length && !RULE.test(line)) break
     end = from + line.length
