@@ -1,5 +1,5 @@
 import type { Unavailable } from "@bulkhead-mcp/core"
-import type * as Context from "effect/Context"
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Semaphore from "effect/Semaphore"
 import type { SqlClient } from "effect/sql/SqlClient"
@@ -30,7 +30,10 @@ export function createTransact(sql: SqlClient, { timeoutMs, maxConnections }: Se
           return Effect.ensuring(work, Effect.sync(watch))
         })
         watch()
-        const fiber = Effect.runForkWith(context)(turns.withPermit(sql.withTransaction(unwatched)))
+        const transaction = sql.withTransaction(unwatched)
+        // One inside another has its connection already, and would wait for a turn that its own parent holds.
+        const isNested = Context.getOrUndefined(context, sql.transactionService) !== undefined
+        const fiber = Effect.runForkWith(context)(isNested ? transaction : turns.withPermit(transaction))
         fiber.addObserver((exit) => {
           clearTimeout(timer)
           resume(exit)

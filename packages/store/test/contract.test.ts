@@ -257,6 +257,11 @@ describe("when PostgreSQL fails", () => {
     expect(begun).toBe(6)
   })
 
+  test("a transaction inside another needs no turn of its own", async () => {
+    const store = await open(await postgres.createDatabase(), { maxConnections: 2 })
+    expect(await run(store.transact(store.transact(store.sql`SELECT 1 AS one`)))).toEqual([{ one: 1 }])
+  })
+
   test("no message holds the password", async () => {
     const url = postgres.url.replace("postgres@", "nobody:hunter2@")
     const error = await openStore(`${url}?password=hunter2`).catch((thrown) => thrown)
