@@ -63,6 +63,30 @@ test("resources are listed once they are reviewed, unless their rule says otherw
   await expect.poll(() => uris(client)).toEqual(["a://guide", "a://files/1"])
 })
 
+test.each([{}, { roles: ["admin"] }])(
+  "what is held cannot be read in any spelling, under the rule %j",
+  async (rule) => {
+    const notes = defineResourceTemplate({
+      uriTemplate: "a://notes/{id}",
+      name: "n",
+      description: "N.",
+      read: () => "n",
+    })
+    const { url } = await startUpstream({ resources: [resource("a://docs/guide", "g"), notes] })
+    const resources = { "a://docs/*": rule, "a://notes/*": rule }
+    const gateway = await startGateway({ pins: { pollMs: 20 }, servers: { a: { url, resources } } })
+    const client = await gateway.as()
+    for (const uri of ["a://docs/guide", "a://docs/./guide", "a://notes/1", "a://notes/%31"]) {
+      expect(await textAt(client, uri)).toContain("Unknown resource")
+    }
+    await using review = await openPins(gateway.pins)
+    await review.accept((await review.held()).map(({ id }) => id))
+    await expect
+      .poll(() => Promise.all([textAt(client, "a://docs/guide"), textAt(client, "a://notes/1")]))
+      .toEqual(["g", "n"])
+  },
+)
+
 test("many new servers are all pinned by the time the gateway has started", async () => {
   const { url } = await startUpstream({ tools: [tool("x")] })
   const server = { url, limits: { startMs: 60_000 }, tools: { x: read } }

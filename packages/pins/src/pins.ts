@@ -8,6 +8,7 @@ import {
   NotFound,
   type Result,
   type Service,
+  targetOf,
   toStartupError,
 } from "@bulkhead-mcp/core"
 import * as Effect from "effect/Effect"
@@ -135,10 +136,10 @@ const start = Effect.fnUntraced(function* (options: PinsOptions, inner: Service,
     })
 
   /** A call may have waited, for an approval or in a queue, since its entry was looked up. */
-  const ifStillPinned = (call: Call, kind: "tool" | "prompt", name: string) =>
+  const ifStillPinned = (call: Call, { kind, name }: Entry) =>
     Effect.flatMapEager(catalog(call), (view) =>
       view.get(kind, name)?.visibility === "hidden"
-        ? Effect.fail(new NotFound({ kind, target: name }))
+        ? Effect.fail(new NotFound(targetOf(call.method, call.params) ?? { kind: "tool", target: name }))
         : inner.handle(call),
     )
 
@@ -150,8 +151,7 @@ const start = Effect.fnUntraced(function* (options: PinsOptions, inner: Service,
     catalog,
     handle(call) {
       const { entry, method } = call
-      if (entry?.kind === "tool" || entry?.kind === "prompt")
-        return Effect.suspend(() => ifStillPinned(call, entry.kind, entry.name))
+      if (entry) return Effect.suspend(() => ifStillPinned(call, entry))
       if (method !== "server/discover") return inner.handle(call)
       return Effect.map(inner.handle(call), (result) => withInstructions(result, atStart, service.instructions))
     },

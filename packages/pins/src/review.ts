@@ -1,5 +1,5 @@
 import { resolve } from "node:path"
-import { checkOptions, excerpt, type Host, type StartupError } from "@bulkhead-mcp/core"
+import { checkOptions, excerpt, type Host, memoise, type StartupError } from "@bulkhead-mcp/core"
 import type { StoreOption } from "@bulkhead-mcp/store"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
@@ -61,7 +61,7 @@ export const openLedger: (options: ReviewOptions, host?: Host) => Effect.Effect<
 
 function reviewOf(file: string, ledger: Ledger): Review {
   const isApproved = (lock: Lock, pin: Pin, id: string) => idsIn(lock, pin.server)?.get(keyOf(pin)) === id
-  const order = (pin: Pin) => JSON.stringify([pin.server, pin.kind, pin.name])
+  const order = memoise((pin: Pin) => JSON.stringify([pin.server, pin.kind, pin.name]))
 
   return {
     lock: ledger.lock,

@@ -24,9 +24,6 @@ export interface WardenOptions {
 
 const isResource = ({ kind }: Entry) => kind === "resource" || kind === "template"
 
-/** A foreign server can serve a URI without listing it, so all that a pin can keep from a model is the description. */
-const withhold = (entry: Entry): Entry => (isResource(entry) ? { ...entry, visibility: "unlisted" } : hide(entry))
-
 const sameIds = (a: Approved, b: Approved) =>
   a === b || (a?.size === b?.size && [...(a ?? [])].every(([key, id]) => b?.get(key) === id))
 
@@ -100,7 +97,7 @@ export class Warden {
       const offer = this.#offerOf(entry)
       if (!this.#isHeld(offer)) return entry
       if (catalog !== this.#general && this.#personal.size < MOST_PERSONAL) this.#personal.set(offer.key, offer)
-      return withhold(entry)
+      return hide(entry)
     })
     this.#views.set(catalog, view)
     if (view !== catalog) {

@@ -54,7 +54,7 @@ test("prompts and instructions are held too, and released without a restart", as
   await expect.poll(async () => (await later.client.request("server/discover")).instructions).toBeUndefined()
 })
 
-test("a resource or template whose words change leaves the lists, but not for a new size or date", async () => {
+test("a resource or template whose words change is held, but not for a new size or date", async () => {
   const file = temporary()
   const offer = (description, size, lastModified) => ({
     resources: [{ uri: "doc://a", name: "a", description, size, annotations: { lastModified } }],
@@ -72,6 +72,8 @@ test("a resource or template whose words change leaves the lists, but not for a 
   expect(await counts()).toEqual([0, 1])
   upstream.change(offer(POISON))
   expect(await counts()).toEqual([0, 0])
+  await expect(client.request("resources/read", { uri: "doc://a" })).rejects.toThrow("Unknown resource")
+  expect(upstream.calls).toEqual([])
   const review = await reviewer({ file })
   await expect.poll(review.held).toMatchObject([
     { kind: "resource", name: "doc://a", change: "changed" },

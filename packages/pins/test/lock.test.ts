@@ -1,4 +1,4 @@
-import { copyFileSync, readFileSync, writeFileSync } from "node:fs"
+import { copyFileSync, readFileSync, truncateSync, writeFileSync } from "node:fs"
 import { fileURLToPath } from "node:url"
 import { expect, test } from "vitest"
 import { formatLock, parseLock, readLock, snapshot } from "../src/index.ts"
@@ -59,3 +59,10 @@ test.each([
   ['{"version": 1, "servers": {"a": {"tool": {}}}}', 'unknown key "tool"'],
   ['{"version": 1, "servers": {"a": {"tools": {"x": {"name": "y"}}}}}', "each under its own name"],
 ])("%s is refused", (text, message) => expect(() => parseLock(text)).toThrow(message))
+
+test("a lock file past the limit is refused unread", async () => {
+  const file = temporary()
+  writeFileSync(file, "")
+  truncateSync(file, 128 * 2 ** 20 + 1)
+  await expect(readLock(file)).rejects.toMatchObject({ code: "bad_lock", message: expect.stringContaining("128 MiB") })
+})

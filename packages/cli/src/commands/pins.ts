@@ -8,7 +8,7 @@ import * as Flag from "effect/cli/Flag"
 import { Exit, jsonFlag, perform, print, printJson, switchFlag, textFlag } from "../report.ts"
 
 /** Every line may hold an upstream's text. */
-const show = (line: string) => print(revealHidden(line))
+const show = (lines: readonly string[]) => print(lines.map(revealHidden).join("\n"))
 
 const label = ({ server, kind, name }: Slot) => `${server}: ${kind}${name && ` ${JSON.stringify(name)}`}`
 
@@ -16,34 +16,35 @@ const label = ({ server, kind, name }: Slot) => `${server}: ${kind}${name && ` $
 const idOfAll = (held: readonly Held[]) =>
   `all-${Buffer.from(digest(held.map(({ id }) => id)), "base64url").toString("hex", 0, 16)}`
 
-function showDetail({ path, before, after, breaking, wider }: Detail) {
-  if (path.length > 0) show(`  ${path.join(".")}`)
-  for (const [sign, value] of [
-    ["-", before],
-    ["+", after],
-  ] as const) {
-    for (const line of JSON.stringify(value, null, 2)?.split("\n") ?? []) show(`    ${sign} ${line}`)
-  }
-  if (breaking) show(`    Breaking: ${breaking}`)
-  if (wider) show(`    Wider: ${wider}`)
+const signed = (sign: string, value: unknown) =>
+  (JSON.stringify(value, null, 2)?.split("\n") ?? []).map((line) => `    ${sign} ${line}`)
+
+const detailLines = ({ path, before, after, breaking, wider }: Detail) => [
+  ...(path.length > 0 ? [`  ${path.join(".")}`] : []),
+  ...signed("-", before),
+  ...signed("+", after),
+  ...(breaking ? [`    Breaking: ${breaking}`] : []),
+  ...(wider ? [`    Wider: ${wider}`] : []),
+]
+
+function warningLine({ path, kind, text }: Held["warnings"][number]) {
+  const what = kind === "hidden-characters" ? "hidden characters" : "text that reads like an order"
+  return `  WARNING: ${what} in ${path.join(".") || "the text"}: ${text}`
 }
 
-function showHeld(held: Held) {
-  show(`${label(held)} is ${held.change === "added" ? "new" : "changed"}`)
-  for (const detail of held.details) showDetail(detail)
-  for (const { path, kind, text } of held.warnings) {
-    const what = kind === "hidden-characters" ? "hidden characters" : "text that reads like an order"
-    show(`  WARNING: ${what} in ${path.join(".") || "the text"}: ${text}`)
-  }
-  show(`  id: ${held.id}`)
-  print()
-}
+const heldLines = (held: Held) => [
+  `${label(held)} is ${held.change === "added" ? "new" : "changed"}`,
+  ...held.details.flatMap(detailLines),
+  ...held.warnings.map(warningLine),
+  `  id: ${held.id}`,
+  "",
+]
 
 function list(held: readonly Held[], json: boolean) {
   if (json) printJson({ held, ...(held.length > 0 && { id: idOfAll(held) }) })
   else if (held.length === 0) print("Nothing is held.")
   else {
-    for (const each of held) showHeld(each)
+    for (const each of held) show(heldLines(each))
     print(`Held: ${held.length}. With warnings: ${held.filter(({ warnings }) => warnings.length > 0).length}.`)
     print(`To accept one, add --accept and its id. To accept all that is shown here: --accept ${idOfAll(held)}`)
   }
@@ -113,7 +114,7 @@ export const command = Command.make(
         )
         if (json) printJson(Object.fromEntries(done))
         else if (done.every(([, slots]) => slots.length === 0)) print("Nothing to do.")
-        else for (const [verb, slots] of done) for (const slot of slots) show(`${label(slot)} ${verb}`)
+        else show(done.flatMap(([verb, slots]) => slots.map((slot) => `${label(slot)} ${verb}`)))
         return Exit.fine
       } finally {
         await review.close()

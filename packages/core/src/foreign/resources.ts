@@ -31,6 +31,9 @@ const precisionOf = memoise((entry: TemplateEntry) => compilePattern(templatePat
 export function createResourcePolicy(base: Policy, given: PolicyRules | undefined, what: string): ResourcePolicy {
   const rules = compileRules(given, what, templatePattern)
   const foldedRules = compileRules(given, what, foldedPattern)
+  const hasStrictRules = Object.values(given ?? {}).some(({ hidden, ...said }) =>
+    demands({ policy: { ...base, ...said } as Policy, visibility: hidden ? "hidden" : undefined }),
+  )
   const rule = (name: string) => rules.apply(base, templatePattern(name))
 
   function template(definition: ResourceTemplate): TemplateEntry {
@@ -47,13 +50,15 @@ export function createResourcePolicy(base: Policy, given: PolicyRules | undefine
   const forRules = Object.keys(given ?? {}).map(unlisted)
   const forTheRest = unlisted(`{+${base.backend}}`)
 
-  /** For each view, the entries that a guard has hidden or restricted beyond what the rules say. */
+  /** For each view, the entries that a guard may have hidden or restricted beyond what the rules say. */
   const restrictedIn = memoise((view: Catalog) =>
     view.entries.flatMap((entry) => {
       const { kind, name, policy } = entry
       const isOurs = (kind === "resource" || kind === "template") && policy.backend === base.backend
-      if (!isOurs || name === forTheRest.name || demands(entry) === "" || demands(rule(name)) !== "") return []
-      return { ...compilePattern(foldedPattern(name)), demanded: demands(entry) }
+      const demanded = isOurs && name !== forTheRest.name ? demands(entry) : ""
+      if (demanded === "") return []
+      const byRule = demands(rule(name))
+      return byRule === "" || demanded === "hidden" ? { ...compilePattern(foldedPattern(name)), demanded, byRule } : []
     }),
   )
 
@@ -68,14 +73,15 @@ export function createResourcePolicy(base: Policy, given: PolicyRules | undefine
       return [...templates, ...added].sort((a, b) => precisionOf(b) - precisionOf(a))
     },
     admits(view, entry, uri) {
-      if (entry?.kind !== "template") return true
+      if (entry?.kind !== "template" || (!hasStrictRules && restrictedIn(view).length === 0)) return true
       const folded = foldUri(uri)
       const met = metThrough(entry)
       const rulings = [rules.apply(base, uri), foldedRules.apply(base, folded, `${folded}/`)]
-      return (
-        rulings.every((ruling) => met.includes(demands(ruling))) &&
-        restrictedIn(view).every(({ test, demanded }) => met.includes(demanded) || !test(folded))
+      // If the caller meets an entry's rule and still may not have it, a guard has a reason of its own, such as a pin.
+      const isWithheld = restrictedIn(view).some(
+        ({ test, demanded, byRule }) => test(folded) && met.includes(byRule) && !met.includes(demanded),
       )
+      return !isWithheld && rulings.every((ruling) => met.includes(demands(ruling)))
     },
   }
 }

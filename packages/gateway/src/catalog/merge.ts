@@ -37,12 +37,11 @@ const ownerOf = (entry: Entry) =>
   `"${origin.read(entry.policy)?.name ?? entry.name}" of ${entry.policy.backend ?? "the gateway"}`
 
 /**
- * A resource that no rule names must not stand in the way of another server: its own refuses that URI by itself. One
- * that a rule hides stays, or a wider template would serve it.
+ * A resource that is not exposed must not stand in the way of another server: its own refuses that URI by itself. One
+ * that the pins hold stays, or a wider template would serve it.
  */
 const isMerged = (entry: Entry, isClaimed: IsClaimed) =>
-  !isResource(entry) ||
-  (isHidden(entry) ? rulesOver(entry).some(({ kind }) => kind) : !isClaimed(entry.name, entry.policy.backend))
+  !isResource(entry) || (rulesOver(entry).some(({ kind }) => kind) && !isClaimed(entry.name, entry.policy.backend))
 
 /** Prefixes are added here, where two names that become one can be told apart and withheld. */
 function combine(catalogs: readonly Catalog[], { reserved, isClaimed, onClash }: MergeOptions): Catalog {

@@ -96,7 +96,7 @@ const allowlist = <T extends z.ZodType>(rule: T) =>
 const entryRule = z.strictObject({ ...common, ...visibility })
 
 const resourceRule = entryRule.extend({
-  pins: z.literal("run-without-pins").optional().describe("List them unreviewed, as for files that come and go"),
+  pins: z.literal("run-without-pins").optional().describe("Serve them unreviewed, as for files that come and go"),
 })
 
 export const allowlists = {

@@ -6,6 +6,7 @@ import { withCommentsOf } from "./comments.ts"
 import { applyEdits, type Edit, emptyLock, formatLock, type Lock, parseLock } from "./format.ts"
 
 const WAIT_FOR_WRITER_MS = 5000
+const MAX_BYTES = 128 * 2 ** 20
 
 /** For `catch`: a file that does not exist gives `undefined`. */
 export function ifMissing(error: NodeJS.ErrnoException): undefined {
@@ -15,6 +16,7 @@ export function ifMissing(error: NodeJS.ErrnoException): undefined {
 
 async function readText(file: string): Promise<string> {
   try {
+    if (((await stat(file).catch(ifMissing))?.size ?? 0) > MAX_BYTES) throw new Error("It is larger than 128 MiB.")
     return new TextDecoder("utf-8", { fatal: true }).decode(await readFile(file).catch(ifMissing))
   } catch (cause) {
     const reason = cause instanceof TypeError ? "It is not UTF-8 text." : (cause as Error).message
@@ -62,7 +64,11 @@ async function rewrite(file: string, change: (text: string) => string): Promise<
   const handle = await claim(draft)
   try {
     try {
-      await handle.writeFile(change(await readText(target)))
+      const bytes = Buffer.from(change(await readText(target)))
+      if (bytes.length > MAX_BYTES) {
+        throw new PinsError({ code: "bad_lock", message: `${file} would be larger than 128 MiB, and was not changed.` })
+      }
+      await handle.writeFile(bytes)
       const old = await stat(target).catch(ifMissing)
       if (old) await handle.chmod(old.mode)
       await handle.sync()
