@@ -34,6 +34,9 @@ export function onlyIgnoresMore(before: string, after: string): boolean {
   return after.startsWith(kept) && !/^\uFEFF?!/m.test(after.slice(kept.length))
 }
 
+/** Nobody tends this server's state directory, so its audit must not grow for ever. */
+export const AUDIT_RETAIN_MS = 90 * 86_400_000
+
 export const limits = {
   /** The largest file that is read, searched or edited. */
   fileBytes: 32 * 2 ** 20,

@@ -5,6 +5,7 @@ import { idempotency } from "@bulkhead-mcp/idempotency"
 import { redaction } from "@bulkhead-mcp/redaction"
 import type { Sharing } from "./files/filter.ts"
 import { openFolders } from "./files/folders.ts"
+import { AUDIT_RETAIN_MS } from "./policy.ts"
 import { reviewFile } from "./prompts/review.ts"
 import { fileResource } from "./resources/file.ts"
 import { deleteFile } from "./tools/delete.ts"
@@ -41,6 +42,6 @@ export function createFileServer(options: FileServerOptions): Server {
     tools: [...reading, ...writing].map((tool) => tool(folders)),
     resources: [fileResource(folders)],
     prompts: [reviewFile(folders)],
-    use: [audit(), redaction(), writeGuards],
+    use: [audit({ retainMs: AUDIT_RETAIN_MS }), redaction(), writeGuards],
   })
 }
