@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto"
 import {
   type Backend,
   type Caller,
@@ -6,6 +7,7 @@ import {
   type Host,
   resolveLimits,
   StartupError,
+  toStartupError,
 } from "@bulkhead-mcp/core"
 import {
   type Connect,
@@ -26,8 +28,8 @@ import type { SdkServer } from "./sdk.ts"
 
 export interface FactoryContext {
   /**
-   * Whom the instance will serve. Absent for the one that is made at the start, to check policy against its lists,
-   * and that serves everyone on stdio or when shared. Scopes differ from call to call: read them from `authInfo`.
+   * Whom the instance will serve. Absent at the start, when the factory and policy are checked. The first serves
+   * everyone on stdio or when shared. Scopes differ from call to call: read them from `authInfo`.
    */
   readonly principal: { readonly issuer: string; readonly subject: string; readonly tenant?: string } | undefined
   readonly era: Era
@@ -64,24 +66,54 @@ function ownerOf(caller: Caller | undefined): FactoryContext["principal"] {
   return { issuer, subject, tenant }
 }
 
-function createConnect(factory: SdkFactory, era: Era, timeoutMs: number, host: Host): Connect {
-  const connected = new WeakSet<SdkServer>()
+/** A server that is no one else's until it is released. */
+interface Made {
+  readonly server: SdkServer
+  release(sessionId: string): Promise<void>
+}
+
+type Make = (principal: FactoryContext["principal"]) => Promise<Made>
+
+function createMaker(factory: SdkFactory, era: Era): Make {
+  const inUse = new WeakSet<SdkServer>()
+  return async (principal) => {
+    const product = await factory({ principal, era })
+    const server = isServer(product) ? product : product?.server
+    if (!isServer(server)) throw new TypeError("The factory must give an McpServer or a Server of the SDK.")
+    if (inUse.has(server)) {
+      throw new TypeError(
+        "The factory gave a server that is in use. It must make a new one each time, so that callers stay apart. To " +
+          "serve all from one, opt in with `shared: shareOneInstance` from @bulkhead-mcp/sdk-bridge.",
+      )
+    }
+    inUse.add(server)
+    async function release(sessionId: string) {
+      inUse.delete(server as SdkServer)
+      if (!isServer(product)) await product.cleanup?.(sessionId)
+    }
+    return { server, release }
+  }
+}
+
+/** A factory that cannot make a second server would start well, and then fail every caller. */
+async function makeAndDrop(make: Make, host: Host) {
+  const { server, release } = await make(undefined)
+  await server
+    .close()
+    .then(() => release(randomUUID()))
+    .catch((error) => host.defect(error))
+}
+
+function createConnect(make: Make, era: Era, timeoutMs: number, host: Host): Connect {
   return (newSession, owner) => {
     const session = newSession()
     async function open() {
-      const product = await factory({ principal: ownerOf(owner()), era })
-      const server = isServer(product) ? product : product?.server
-      if (!isServer(server)) throw new TypeError("The factory must give an McpServer or a Server of the SDK.")
-      if (connected.has(server)) {
-        throw new TypeError("The factory gave a server that is in use. It must make a new one each time.")
-      }
-      connected.add(server)
+      const { server, release } = await make(ownerOf(owner()))
       const transport = new MemoryTransport(session, session.options.shared)
       const running = await connectIn[era](server, transport)
       async function close() {
         await running.close()
-        connected.delete(server as SdkServer)
-        if (!isServer(product)) await product.cleanup?.(transport.sessionId)
+        await release(transport.sessionId)
       }
       return transport.link(() => close().catch((error) => void host.defect(error)))
     }
@@ -113,13 +145,14 @@ export function fromSdk(source: SdkFactory | SdkProduct, options: FromSdkOptions
         "function that makes the server, or opt in with `shared: shareOneInstance` from @bulkhead-mcp/sdk-bridge."
       return yield* new StartupError({ message })
     }
+    const make = createMaker(factory, era)
     const foreign = yield* openForeignServer({
       name,
       host,
       limits,
       cataloguer,
       clientCapabilities,
-      connect: createConnect(factory, era, limits.connectMs, host),
+      connect: createConnect(make, era, limits.connectMs, host),
       sharing: () => shared,
       personalLists: true,
       listWaitMs: limits.connectMs,
@@ -131,6 +164,7 @@ export function fromSdk(source: SdkFactory | SdkProduct, options: FromSdkOptions
       const message = `The SDK server could not be started. ${describeFailure(common.failure)}`
       return yield* new StartupError({ message, cause: common.failure })
     }
+    if (!shared) yield* Effect.tryPromise({ try: () => makeAndDrop(make, host), catch: toStartupError })
     return foreign.service()
   })
 }

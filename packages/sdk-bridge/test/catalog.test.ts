@@ -182,6 +182,11 @@ describe("what a server should not have said", () => {
     expect(server.logs[0].problems).toHaveLength(9)
   })
 
+  test("has instructions past the limit cut, and that is logged", async () => {
+    const { logs } = await bridged(() => new V1({ name: "low", version: "1" }, { instructions: "x".repeat(70_000) }))
+    expect(logs).toMatchObject([{ level: "warn", problems: ["Its instructions were cut to 65536 characters"] }])
+  })
+
   test("runs none of its regular expressions, and refuses a schema that cannot be used", async () => {
     const word = {
       oneOf: [
@@ -191,12 +196,16 @@ describe("what a server should not have said", () => {
     }
     const tools = [
       tool("slow", { inputSchema: { type: "object", properties: { word } } }),
+      tool("aside", { inputSchema: { type: "object", properties: { word: { $ref: "#/x" } }, x: word.oneOf[0] } }),
+      tool("rest", { inputSchema: { type: "object", properties: { words: { unevaluatedItems: word } } } }),
       tool("broken", { inputSchema: { type: "object", $ref: "#/nowhere" } }),
     ]
     const client = (
       await bridged(lowLevel({ "tools/list": () => ({ tools }), "tools/call": () => text("ran") }))
     ).client()
     expect(textOf(await client.callTool("slow", { word: `${"a".repeat(100)}!` }))).toBe("ran")
+    expect(textOf(await client.callTool("aside", { word: "c" }))).toBe("ran")
+    expect(textOf(await client.callTool("rest", { words: ["c"] }))).toBe("ran")
     expect(textOf(await client.callTool("slow", { word: 5 }))).toMatch(/must be string/)
     expect(textOf(await client.callTool("broken"))).toMatch(/^invalid_schema/)
   })

@@ -57,7 +57,7 @@ describe.each(["v1", "v2"])("an McpServer of SDK %s", (version) => {
     const later = server.client({ principal: { ...admin, scopes: ["more"] } })
     expect(textOf(await later.callTool("notes.list"))).toBe("mine")
     expect(textOf(await server.client({ principal: { ...admin, tenant: "other" } }).callTool("notes.list"))).toBe("")
-    expect(seen.made.map(({ principal }) => principal?.tenant)).toEqual([undefined, "acme", "other"])
+    expect(seen.made.map(({ principal }) => principal?.tenant)).toEqual([undefined, undefined, "acme", "other"])
     expect(JSON.parse(textOf(await later.callTool("whoami")))).toMatchObject({
       token: "",
       scopes: ["more"],
@@ -210,7 +210,7 @@ describe("instances", () => {
     const server = await bridged(product, { limits: { instances: 1 } })
     await server.client({ principal: viewer }).callTool("notes.list")
     await server.client({ principal: admin, capabilities }).callTool("greet", { label: "a" })
-    await expect.poll(() => cleaned).toEqual(["viewer"])
+    await expect.poll(() => cleaned).toEqual([undefined, "viewer"])
     await expect(server.client({ principal: viewer }).callTool("notes.list")).rejects.toMatchObject({ status: 503 })
     await server.close()
     expect(cleaned).toHaveLength(seen.made.length)
@@ -228,9 +228,7 @@ describe("instances", () => {
     await expect(bridged(factory, { shared: true })).rejects.toThrow(/shareOneInstance/)
     expect(await (await bridged(factory(), {}, { exposure: "local" })).client().listTools()).not.toEqual([])
     const one = factory()
-    const server = await bridged(() => one)
-    await expect(server.client().callTool("notes.list")).rejects.toMatchObject({ status: 503 })
-    expect(JSON.stringify(server.logs)).toMatch(/must make a new one/)
+    await expect(bridged(() => one)).rejects.toThrow(/must make a new one.*shareOneInstance/)
   })
 
   test("stop the start when the factory fails", async () => {

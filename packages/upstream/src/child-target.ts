@@ -41,10 +41,7 @@ export function createChildTarget(name: string, options: ChildOptions, limits: U
     async probe(common, strict) {
       const session = await common.connect().catch((error) => Promise.reject(common.failure ?? error))
       // A child that is busy with a long call may answer nothing else, and is no less alive for it.
-      if (!strict) return
-      await session.request(session.modern ? "server/discover" : "ping", {}, probeMs).catch((error) => {
-        if (error._tag !== "RemoteError") throw error
-      })
+      if (strict) await session.probe(probeMs)
     },
     close: async () => {},
   }

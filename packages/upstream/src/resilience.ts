@@ -7,6 +7,7 @@ import {
   Unavailable,
   Unfinished,
 } from "@bulkhead-mcp/core"
+import type { ForeignServer } from "@bulkhead-mcp/core/foreign"
 import * as Effect from "effect/Effect"
 import type { Circuit } from "./circuit.ts"
 import { CredentialProblem } from "./credential.ts"
@@ -25,16 +26,26 @@ function isRepeatable({ method, entry, round }: Call): boolean {
   return round === undefined && entry?.policy.risk === "read" && entry.policy.assumed !== true
 }
 
-/** Adds the circuit breaker, and retries for reads. */
+/** Adds the circuit breaker, retries for reads, and a fresh start for a principal's child or session that hangs. */
 export function withResilience(
   name: string,
   inner: Service["handle"],
   circuit: Circuit,
-  { readAttempts, recheckMs }: UpstreamLimits,
+  { sessionOf }: ForeignServer,
+  { readAttempts, recheckMs, failures, probeMs }: UpstreamLimits,
 ): Service["handle"] {
+  function onTimeout(call: Call) {
+    circuit.failed()
+    // The circuit checks only the common instance.
+    const own = sessionOf(call)
+    if (!own || own.abandoned < failures) return
+    own.abandoned = 0
+    own.probe(probeMs).catch(() => own.closed("stopped answering"))
+  }
+
   function attempt(call: Call, count: number): Effect.Effect<Result, CallError> {
     const tried = Effect.onInterrupt(inner(call), () =>
-      Effect.sync(() => call.lifetime.reason instanceof Unfinished && circuit.failed()),
+      Effect.sync(() => call.lifetime.reason instanceof Unfinished && onTimeout(call)),
     )
     return Effect.matchEffect(tried, {
       onSuccess(result) {

@@ -135,7 +135,7 @@ export function upstream(options: UpstreamOptions): Upstream {
       get instructions() {
         return common.greeting?.instructions
       },
-      handle: withResilience(name, (call) => sendOutbound(call, request, service.handle), circuit, limits),
+      handle: withResilience(name, (call) => sendOutbound(call, request, service.handle), circuit, foreign, limits),
     } satisfies Service
   })
 

@@ -68,6 +68,16 @@ test("a dead child is started again, and one large result does not end it", asyn
   expect(JSON.stringify(server.logs)).toContain("exited with code 3")
 })
 
+test("a principal's child that hangs is started again, and nobody else's is", async () => {
+  const tools = { hang: { deadlineMs: 50 } }
+  const server = await relay({ ...child("plain"), tools, limits: { ...limits, failures: 2, probeMs: 1500 } })
+  const [hung, other] = [await ask(server, "pid", admin), await ask(server, "pid", viewer)]
+  for (let count = 0; count < 2; count++) expect(await ask(server, "hang", admin)).toMatch(/^timeout/)
+  await expect.poll(() => isRunning(hung), { interval: 200 }).toBe(false)
+  await expect.poll(() => ask(server, "pid", admin)).toMatch(/^\d+$/)
+  expect(await ask(server, "pid", viewer)).toBe(other)
+})
+
 test("a command that does not exist is reported, and the server starts", async () => {
   const server = await relay({ command: `${import.meta.dirname}/missing` })
   expect(server.health()).toMatchObject({ state: "down", reason: expect.stringMatching(/ENOENT/) })

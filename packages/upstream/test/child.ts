@@ -16,6 +16,7 @@ if (kind === "v1") {
     pid: () => process.pid,
     env: () => JSON.stringify(process.env),
     crash: () => process.exit(3),
+    hang: () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0),
     huge: () => "x".repeat(100_000),
     spawn() {
       process.on("SIGTERM", () => {})

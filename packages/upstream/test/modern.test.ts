@@ -76,6 +76,24 @@ describe("a modern upstream", () => {
     },
   )
 
+  test("gets replies to only so many pings at once, and to more once those are taken", async () => {
+    const replies = []
+    const origin = await mock(({ id, method, params }, response) => {
+      if (method === undefined) replies.push(response)
+      if (method !== "tools/call") return
+      const pings = Array.from({ length: params.arguments.pings }, (_, at) => ({ id: `ping ${at}`, method: "ping" }))
+      const events = [...pings, { id, result: text("done") }].map((each) => `data: ${JSON.stringify(each)}\n\n`)
+      response.writeHead(200, { "content-type": "text/event-stream" }).end(events.join(""))
+    })
+    const client = (await relay({ url: origin.url })).client()
+    await client.callTool("write", { pings: 200 })
+    await expect.poll(() => replies.length).toBe(64)
+    await client.callTool("write", { pings: 0 })
+    expect(replies).toHaveLength(64)
+    for (const response of replies.splice(0)) response.writeHead(202).end()
+    await expect.poll(() => client.callTool("write", { pings: 1 }).then(() => replies.length)).toBeGreaterThan(0)
+  })
+
   test("has its changes relayed", async () => {
     const { url, server } = await serve(tool("first"))
     const client = (await relay({ url })).client()

@@ -13,6 +13,8 @@ export interface Greeting {
   readonly protocolVersion: string
   readonly capabilities: ServerCapabilities
   readonly instructions: string | undefined
+  /** What was left out of the instructions, for the log. */
+  readonly problem: string | undefined
   readonly info: Implementation | undefined
 }
 
@@ -27,13 +29,17 @@ export interface HandshakeOptions {
 
 const LONGEST_INSTRUCTIONS = 64 * 1024
 
+const shown = (value: unknown) => excerpt(typeof value === "string" ? value : `${JSON.stringify(value)}`)
+
 function greeting(protocolVersion: string, { capabilities, instructions }: JsonObject, info: unknown): Greeting {
   const { name, version } = isJsonObject(info) ? info : ({} as JsonObject)
+  const isCut = typeof instructions === "string" && instructions.length > LONGEST_INSTRUCTIONS
   return {
     protocolVersion,
     capabilities: isJsonObject(capabilities) ? capabilities : {},
     instructions: typeof instructions === "string" ? cut(instructions, LONGEST_INSTRUCTIONS) : undefined,
-    info: typeof name === "string" ? { name: excerpt(name), version: excerpt(String(version)) } : undefined,
+    problem: isCut ? `Its instructions were cut to ${LONGEST_INSTRUCTIONS} characters` : undefined,
+    info: typeof name === "string" ? { name: excerpt(name), version: shown(version) } : undefined,
   }
 }
 
@@ -50,7 +56,7 @@ async function initialize(session: Session, { clientInfo, timeoutMs }: Handshake
   const params = { protocolVersion: LEGACY_VERSIONS[0], capabilities: session.options.clientCapabilities, clientInfo }
   const result = await session.request("initialize", params, timeoutMs)
   const version = LEGACY_VERSIONS.find((known) => known === result.protocolVersion)
-  if (!version) throw session.unavailable(`speaks the unknown revision "${excerpt(String(result.protocolVersion))}"`)
+  if (!version) throw session.unavailable(`speaks the unknown revision "${shown(result.protocolVersion)}"`)
   return greeting(version, result, result.serverInfo)
 }
 

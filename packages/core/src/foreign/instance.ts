@@ -164,7 +164,7 @@ export class Instance {
 
   async #read(session: Session) {
     const { host, name, cataloguer, limits } = this.#settings
-    const { capabilities } = this.greeting as Greeting
+    const { capabilities, problem } = this.greeting as Greeting
     this.#stale = false
     this.#readAt = Date.now()
     const announced = [...this.#announced]
@@ -177,7 +177,7 @@ export class Instance {
     )
     const before = this.catalog
     this.catalog = cataloguer.build(definitions, capabilities.resources !== undefined)
-    const problems = definitions.problems.slice(0, 20)
+    const problems = [...(problem ? [problem] : []), ...definitions.problems].slice(0, 20)
     if (this.#principal === undefined && problems.join() !== this.#reported) {
       this.#reported = problems.join()
       if (problems.length > 0) host.log("warn", `Some of what "${name}" lists cannot be served.`, { problems })

@@ -61,6 +61,8 @@ export interface ForeignServer {
   readonly common: Instance
   /** Instances that belong to principals. */
   instances(): number
+  /** The session of a principal's own instance, if there is one. */
+  sessionOf(caller: Caller): Session | undefined
   /** Make it once the common instance has connected, or has had its chance to. */
   service(): Service
 }
@@ -184,6 +186,7 @@ export const openForeignServer: (options: ForeignOptions) => Effect.Effect<Forei
     return {
       common,
       instances: () => pool.size,
+      sessionOf: (caller) => pool.find(caller)?.session,
       service() {
         const unused = common.catalog ? cataloguer.unusedToolRules(common.catalog) : []
         if (unused.length > 0) host.log("warn", `Some rules match no tool of "${name}".`, { rules: unused })

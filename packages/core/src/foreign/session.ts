@@ -50,6 +50,8 @@ export class Session implements LinkEvents {
   modern = false
   /** Calls that have had no answer yet. */
   calls = 0
+  /** Calls that were given up since it last answered anything. */
+  abandoned = 0
   /** Why it closed. */
   ended: string | undefined
   readonly options: SessionOptions
@@ -113,6 +115,13 @@ export class Session implements LinkEvents {
     })
   }
 
+  /** Rejects unless the server answers somehow. */
+  async probe(timeoutMs: number): Promise<void> {
+    await this.request(this.modern ? "server/discover" : "ping", {}, timeoutMs).catch((error: CallError) => {
+      if (error._tag !== "RemoteError") throw error
+    })
+  }
+
   notify(method: string, params?: JsonObject, call?: Call): void | Promise<void> {
     if (this.ended === undefined) return this.#link?.send({ jsonrpc: "2.0", method, ...(params && { params }) }, call)
   }
@@ -123,6 +132,7 @@ export class Session implements LinkEvents {
 
   cancel(id: number): void {
     const awaiting = this.#take(id)
+    if (awaiting?.call) this.abandoned++
     if (awaiting && !this.#link?.abandon?.(id)) {
       void this.notify("notifications/cancelled", { requestId: id }, awaiting.call)
     }
@@ -144,6 +154,7 @@ export class Session implements LinkEvents {
     if (!isJsonObject(message)) return
     const { id, method, result } = message
     if (typeof method !== "string") {
+      this.abandoned = 0
       if (isJsonObject(result)) this.#take(id)?.settled(result)
       else this.#take(id)?.settled(undefined, remoteError(message.error))
       return

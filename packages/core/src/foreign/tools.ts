@@ -8,7 +8,7 @@ import type { Ruling } from "./policy.ts"
 
 /** Some hosts reject an output schema that declares draft-07, as all from SDK v1 do. Only tuples are spelt otherwise. */
 function inDefaultDialect(schema: JsonObject): JsonObject {
-  if (!/\/draft-07\//.test(String(schema.$schema))) return schema
+  if (typeof schema.$schema !== "string" || !schema.$schema.includes("/draft-07/")) return schema
   return mapSchema(schema, ({ $schema: _, additionalItems, ...node }) =>
     Array.isArray(node.items) ? { ...node, prefixItems: node.items, items: additionalItems ?? {} } : node,
   )
