@@ -42,6 +42,7 @@ test.each([
   ["openapi: 3.0.0\npaths:\n\t/x: {}", ":3:1: Not valid YAML"],
   ["openapi: 3.0.0\npaths:\n  /x: {}\n  /x: {}", ':4:3: Not valid YAML: "/x" is repeated'],
   ["openapi: 4.0.0\npaths: {}", "has version 4.0.0"],
+  ["openapi: { toString: 0 }\npaths: {}", 'has version {"toString":0}'],
   ["openapi: 3.1.0", 'has no "paths"'],
   ["openapi: 3.1.0\npaths: &p { a: *p }", "Not valid YAML"],
   [bomb, "Not valid YAML"],

@@ -112,7 +112,7 @@ describe("arguments stay data", () => {
       "/users/{c}:secrets": { get: {} },
     })
     const { send } = await serve(document, { exclude: { operations: ["export"] } })
-    for (const c of ["export", "Export", "export;x", "1:secrets"])
+    for (const c of ["export", "Export", "export;x", "export.json", "1:secrets"])
       await expect(send({ c })).rejects.toThrow("another operation")
     expect((await send({ c: "exporter" })).url).toBe("/users/exporter")
   })

@@ -1,6 +1,7 @@
 import { pathToFileURL } from "node:url"
+import { excerpt } from "@bulkhead-mcp/core"
 import type { OpenApiLimits, OpenApiOptions } from "../options.ts"
-import { DocumentError, isNode, type Node, parseText } from "./parse.ts"
+import { asText, DocumentError, isNode, type Node, parseText } from "./parse.ts"
 import { bundle, mayReferElsewhere } from "./refs.ts"
 import { decode, readText, shown } from "./source.ts"
 
@@ -35,16 +36,17 @@ export async function loadDocument(options: OpenApiOptions, { documentBytes }: O
 
   const root = await parseText(text, source)
   // Unquoted, YAML reads 2.0 and 3.0 as numbers.
-  const version = isNode(root) ? (root.openapi ?? root.swagger) : undefined
-  if (!isNode(root) || version === undefined) {
+  const given = isNode(root) ? (root.openapi ?? root.swagger) : undefined
+  if (!isNode(root) || given === undefined) {
     throw new DocumentError(`${source} is not an OpenAPI document: it has no "openapi" or "swagger" field.`)
   }
-  if (!/^(?:2(?:\.0)?|3(?:\.[01](?:\..*)?)?)$/.test(`${version}`)) {
+  const version = excerpt(asText(given))
+  if (!/^(?:2(?:\.0)?|3(?:\.[01](?:\..*)?)?)$/.test(version)) {
     throw new DocumentError(`${source} has version ${version}. Swagger 2.0 and OpenAPI 3.0 and 3.1 are supported.`)
   }
   if (!isNode(root.paths)) throw new DocumentError(`${source} has no "paths", so it has no operation to serve.`)
   if (mayReferElsewhere(text)) await bundle(root, location, remoteRefs, reading)
-  if (`${version}`.startsWith("3")) return { root, location }
+  if (version.startsWith("3")) return { root, location }
   const { fromSwagger } = await import("./swagger.ts")
   return { root: fromSwagger(root, source, location), location }
 }

@@ -1,5 +1,5 @@
 import { digest, portableName } from "@bulkhead-mcp/core"
-import { DocumentError, isNode, listOf, type Node, nodeOf, textOf } from "./parse.ts"
+import { asText, DocumentError, isNode, listOf, type Node, nodeOf, textOf } from "./parse.ts"
 import { follow } from "./refs.ts"
 
 export const METHODS = ["get", "put", "post", "delete", "options", "head", "patch", "trace"]
@@ -71,7 +71,7 @@ export function listOperations(root: Node): { operations: Operation[]; skipped: 
         path: written.split("#", 1)[0] as string,
         id,
         name: nameOf(method, written, id),
-        tags: listOf(node.tags).map(String),
+        tags: listOf(node.tags).map(asText),
         node,
         item,
       })

@@ -7,6 +7,8 @@ export const isNode = (value: unknown): value is Node => isJsonObject(value)
 export const nodeOf = (value: unknown): Node => (isNode(value) ? value : {})
 export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : [])
 export const textOf = (value: unknown): string | undefined => (typeof value === "string" && value ? value : undefined)
+/** Any value as text. `String` throws for an object that has a key named `toString`. */
+export const asText = (value: unknown): string => (typeof value === "object" ? JSON.stringify(value) : String(value))
 
 /** The document, or one part of it, cannot be used. The message says why. */
 export class DocumentError extends Error {

@@ -2,7 +2,7 @@ import { realpath } from "node:fs/promises"
 import { dirname, join, sep } from "node:path"
 import { fileURLToPath } from "node:url"
 import { excerpt, resolveRef } from "@bulkhead-mcp/core"
-import { DocumentError, isNode, type Node, parseText } from "./parse.ts"
+import { asText, DocumentError, isNode, type Node, parseText } from "./parse.ts"
 import { type Reading, readText, shown } from "./source.ts"
 
 /** Where the other files of a document are kept, so that every `$ref` becomes a pointer into one tree. */
@@ -15,7 +15,7 @@ const LONGEST_CHAIN = 64
 /** What a node's `$ref` points at. */
 export function referent(root: Node, node: Node): unknown {
   const ref = node.$ref as string
-  if (node[REFUSED]) throw new DocumentError(`${node[REFUSED]}`)
+  if (node[REFUSED]) throw new DocumentError(asText(node[REFUSED]))
   const found = ref === "#" ? undefined : resolveRef(root, ref)
   if (found === undefined || found === null) throw new DocumentError(`The $ref "${excerpt(ref)}" points at nothing.`)
   return found

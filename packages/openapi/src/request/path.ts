@@ -5,6 +5,8 @@ import type { Operation } from "../document/operations.ts"
 import { invalid } from "./styles.ts"
 
 const VARIABLE = /\{([^{}]*)\}/g
+/** Some routers take `/users/export.json` for `/users/export`. */
+const FORMAT = /\.(?:json|xml|csv|html?)$/
 
 const segmentsOf = memoise(({ path }: Operation) => (path.split("?", 1)[0] as string).split("/"))
 
@@ -62,7 +64,10 @@ export function compilePath(operation: Operation, all: readonly Operation[], all
       return segment
     })
     const rival = rivals.find(({ patterns }) =>
-      patterns.every(({ test }, index) => test(routed(segments[index] as string))),
+      patterns.every(({ test }, index) => {
+        const segment = routed(segments[index] as string)
+        return test(segment) || test(segment.replace(FORMAT, ""))
+      }),
     )
     if (rival) throw invalid(rival.variable, "this value would address another operation of the API")
     return segments.join("/")

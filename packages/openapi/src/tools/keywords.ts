@@ -1,5 +1,5 @@
 // The keywords that hold no subschema. Documents get them wrong in many ways, and a tool's schema must still compile.
-import type { Node } from "../document/parse.ts"
+import { asText, type Node } from "../document/parse.ts"
 
 const TYPES = new Set(["string", "number", "integer", "boolean", "object", "array", "null"])
 const LONGEST_EXAMPLE = 100
@@ -55,12 +55,12 @@ export function copyKeyword(key: string, value: unknown, into: Node): void {
     else if (value === "file") Object.assign(into, { type: "string", format: "binary" })
     else if (Array.isArray(value)) {
       // An unquoted `null` in YAML is the value, not the name.
-      const types = [...new Set(value.map(String))]
+      const types = [...new Set(value.map(asText))]
       if (types.length > 0 && types.every((type) => TYPES.has(type))) into.type = types
     }
   } else if (key === "enum" && Array.isArray(value) && value.length > 0) into.enum = [...new Set(value)]
   else if (key === "required" && Array.isArray(value) && value.length > 0)
-    into.required = [...new Set(value.map(String))]
+    into.required = [...new Set(value.map(asText))]
   else if (key === "example" && isShort(value)) into.examples = [value]
   else if (key === "examples" && Array.isArray(value) && value.every(isShort)) into.examples = value
 }
@@ -78,7 +78,7 @@ export function finishKeywords(source: Node, schema: Node): Node {
   const { type } = schema
   // Unquoted in YAML, the choices of a string read as numbers and booleans, and no value could be both.
   if (type === "string" && Array.isArray(schema.enum) && schema.enum.some((choice) => typeof choice !== "string")) {
-    schema.enum = [...new Set(schema.enum.map((choice) => (choice === null ? null : String(choice))))]
+    schema.enum = [...new Set(schema.enum.map((choice) => (choice === null ? null : asText(choice))))]
   }
   if (type === "array" || (Array.isArray(type) && type.includes("array"))) schema.items ??= {}
   return source.nullable === true || source["x-nullable"] === true ? orNull(schema) : schema

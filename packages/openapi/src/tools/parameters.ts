@@ -1,6 +1,6 @@
 import { excerpt, own } from "@bulkhead-mcp/core"
 import type { Operation } from "../document/operations.ts"
-import { DocumentError, listOf, type Node, nodeOf, textOf } from "../document/parse.ts"
+import { asText, DocumentError, listOf, type Node, nodeOf, textOf } from "../document/parse.ts"
 import { follow } from "../document/refs.ts"
 import { isHeaderName } from "../options.ts"
 import type { Style } from "../request/styles.ts"
@@ -72,7 +72,7 @@ function declaredParameters(root: Node, { item, node, path }: Operation): Map<st
     const { name, in: location } = parameter
     if (typeof name !== "string" || !DEFAULT_STYLES.has(location as string)) {
       throw new DocumentError(
-        `The parameter "${excerpt(`${name}`)}" needs a name, and "in": path, query, header or cookie.`,
+        `The parameter "${excerpt(asText(name))}" needs a name, and "in": path, query, header or cookie.`,
       )
     }
     if ((location === "header" || location === "cookie") && !isHeaderName(name)) {

@@ -1,4 +1,4 @@
-import { DocumentError, isNode, listOf, type Node, nodeOf } from "../document/parse.ts"
+import { asText, DocumentError, isNode, listOf, type Node, nodeOf } from "../document/parse.ts"
 import { referent } from "../document/refs.ts"
 import { copyKeyword, finishKeywords, isPattern } from "./keywords.ts"
 
@@ -190,7 +190,7 @@ function discriminate(source: Node, schema: Node) {
   const { propertyName, mapping } = source.discriminator as Node
   const keyword = schema.oneOf ? "oneOf" : "anyOf"
   if (typeof propertyName !== "string" || !schema[keyword] || (schema.oneOf && schema.anyOf)) return
-  const lastStep = (ref: unknown) => `${ref}`.slice(`${ref}`.lastIndexOf("/") + 1)
+  const lastStep = (ref: unknown) => asText(ref).split("/").at(-1)
   const alternatives = (schema[keyword] as Node[]).map((alternative, index) => {
     const { $ref } = nodeOf(listOf(source[keyword])[index])
     const declared = nodeOf(nodeOf(alternative.properties)[propertyName])

@@ -1,6 +1,6 @@
 import { own } from "@bulkhead-mcp/core"
 import type { Operation } from "../document/operations.ts"
-import { listOf, type Node, nodeOf } from "../document/parse.ts"
+import { asText, listOf, type Node, nodeOf } from "../document/parse.ts"
 import { follow } from "../document/refs.ts"
 import { isHeaderName, type OpenApiOptions, type Secret } from "../options.ts"
 
@@ -31,7 +31,7 @@ export const placeOf = (location: string, name: string): string =>
 function placementOf(scheme: Node): Placement | undefined {
   if (scheme.type === "oauth2" || scheme.type === "openIdConnect") return BEARER
   if (scheme.type === "http") {
-    const word = `${scheme.scheme}`
+    const word = asText(scheme.scheme)
     return isHeaderName(word)
       ? { ...BEARER, scheme: word.charAt(0).toUpperCase() + word.slice(1).toLowerCase() }
       : undefined

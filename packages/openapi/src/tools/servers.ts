@@ -1,6 +1,6 @@
 import type { Document } from "../document/load.ts"
 import type { Operation } from "../document/operations.ts"
-import { listOf, type Node, nodeOf } from "../document/parse.ts"
+import { asText, listOf, type Node, nodeOf } from "../document/parse.ts"
 import { type OpenApiOptions, parseBaseUrl } from "../options.ts"
 
 export interface BaseUrl {
@@ -21,12 +21,12 @@ export function compileServers({ root, location }: Document, options: OpenApiOpt
   const known = new Map<unknown, BaseUrl>()
 
   function fromDocument(server: Node): URL {
-    const written = `${server.url ?? "/"}`.replace(/\{([^{}]*)\}/g, (_, name: string) => {
+    const written = asText(server.url ?? "/").replace(/\{([^{}]*)\}/g, (_, name: string) => {
       const value = Object.hasOwn(serverVariables, name)
         ? serverVariables[name]
         : nodeOf(nodeOf(server.variables)[name]).default
       if (value === undefined) throw new TypeError(`The server variable "${name}" has no default. Set serverVariables.`)
-      return `${value}`
+      return asText(value)
     })
     const absolute = URL.parse(written, fetchedFrom?.href)
     if (!absolute) throw new TypeError("The document does not say which host serves the API. Set baseUrl.")
@@ -44,12 +44,12 @@ export function compileServers({ root, location }: Document, options: OpenApiOpt
   }
 
   function choose(declared: readonly Node[]): URL {
-    const mapped = declared.find(({ url }) => Object.hasOwn(servers, `${url}`))
-    const configured = mapped ? servers[`${mapped.url}`] : baseUrl
+    const mapped = declared.find(({ url }) => Object.hasOwn(servers, asText(url)))
+    const configured = mapped ? servers[asText(mapped.url)] : baseUrl
     if (configured !== undefined) return new URL(configured)
     // The first server is the document's choice. Only its own HTTPS twin is preferred to it.
     const [first = {}] = declared
-    return fromDocument(declared.find(({ url }) => url === `${first.url}`.replace(/^http:/, "https:")) ?? first)
+    return fromDocument(declared.find(({ url }) => url === asText(first.url).replace(/^http:/, "https:")) ?? first)
   }
 
   return ({ node, item }: Operation): BaseUrl => {

@@ -9,7 +9,7 @@ import { mutateJson } from "../mutate.ts"
 import type { Target } from "../target.ts"
 
 /** What the engine says when code meets a shape that it did not expect. A refusal must say more. */
-const DEFECT = /Cannot (read|destructure) propert|is not (a function|iterable)|call stack/
+const DEFECT = /Cannot (read|destructure|convert|use|set|create)|is not (a function|iterable)|call stack/
 
 function refusedWith(kind: new (...args: never[]) => Error, error: unknown): false {
   if (!(error instanceof kind) || DEFECT.test(error.message)) throw error
