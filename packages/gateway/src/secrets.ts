@@ -3,13 +3,21 @@ import { isJsonObject } from "@bulkhead-mcp/core"
 import type { ServerConfig } from "./config/schema.ts"
 
 const SECRET_NAME = /token|secret|key|passw|credential|auth(?!or(?!iz))|cookie|(?:^|[_-])(?:pat|dsn)$/i
+/** A name that only speaks of credentials, or of another kind of key: `AUTH_MODE`, `--keyspace`, `JIRA_PROJECT_KEY`. */
+const SETTING_NAME =
+  /(?:url|uri|endpoint|issuer|host|file|path|dir|mode|type|method|scheme|provider|header|name|user|realm|scopes?|[_-]id|key(?:space|words?)|(?:project|space|sort|partition|primary)[_-]?key)$/i
+const WORD = /^(?:[A-Z]?[a-z]{0,16}\d{0,2}|[A-Z]{1,16}|\d{1,5})$/
 /** Shorter values are words, and masking them would spoil ordinary text. */
 const SHORTEST_SECRET = 8
+
+/** Its value would be masked in every result, and is as often an ordinary word, such as "production". */
+const isSetting = (name: string, value: string) =>
+  SETTING_NAME.test(name) && value.split(/[ _./:,-]/).every((part) => WORD.test(part))
 
 function secretsIn(value: unknown, name: string): string[] {
   if (isJsonObject(value)) return Object.entries(value).flatMap(([key, item]) => secretsIn(item, key))
   const isSecret = typeof value === "string" && SECRET_NAME.test(name) && value.length >= SHORTEST_SECRET
-  return isSecret ? [value.replace(/^(Bearer|Basic) (?=.{8})/i, "")] : []
+  return isSecret && !isSetting(name, value) ? [value.replace(/^(Bearer|Basic) (?=.{8})/i, "")] : []
 }
 
 /** Both `--api-key VALUE` and `--api-key=VALUE`. */

@@ -178,6 +178,8 @@ test.each([
   { command: "notes", args: ["--token", "open-sesame", "--folder", "plain-words"] },
   { command: "notes", args: ["--api-key=open-sesame"], env: { GIT_AUTHOR_NAME: "plain-words" } },
   { command: "notes", env: { GITHUB_PAT: "open-sesame" } },
+  { command: "notes", args: ["--keyspace", "production"], env: { AUTH_MODE: "password", API_KEY: "open-sesame" } },
+  { command: "notes", env: { KEYCLOAK_URL: "https://login.example.com", PROJECT_KEY: "PLATFORM", KEY: "open-sesame" } },
   { openapi: "api.yaml", credentials: { main: "open-sesame" } },
 ])("the credential in %j is known as a secret", (server) => {
   expect(secretsOf(server)).toEqual(["open-sesame"])

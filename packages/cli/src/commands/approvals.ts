@@ -18,7 +18,7 @@ import { revealHidden } from "@bulkhead-mcp/redaction"
 import { defaultStoreOf, describeLocation, openStore, type Store } from "@bulkhead-mcp/store"
 import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
-import { Exit, jsonFlag, perform, print, printJson, switchFlag, textFlag } from "../report.ts"
+import { Exit, jsonFlag, perform, print, printError, printJson, switchFlag, textFlag } from "../report.ts"
 
 const flags = {
   server: textFlag("server", "Only this server's requests"),
@@ -112,6 +112,7 @@ const describe = (request: Approval) =>
 
 async function waitingIn(inbox: Inbox) {
   const waiting = await inbox.list(operator())
+  if (await inbox.hasMore(operator())) printError("Only the newest requests are shown. Older ones open by their ids.")
   return Promise.all(waiting.map(({ id }) => inbox.get(id, operator())))
 }
 

@@ -27,7 +27,8 @@ export async function approvalsPage(c: PageContext, { inbox }: Desk) {
     time(request.expiresAt),
   ])
   const body = html`${table(["Tool", "Risk", "Asked by", "Needs", "Expires (UTC)"], rows, "Nothing is waiting.")}${links}`
-  return show(c, "Approvals", `${number(waiting.length)} waiting`, body)
+  const older = (await inbox.hasMore(approverOf(c))) ? ", and older ones that open only by their links" : ""
+  return show(c, "Approvals", `${number(waiting.length)} waiting${older}`, body)
 }
 
 export async function approvalPage(c: PageContext, { inbox }: Desk) {

@@ -15,10 +15,11 @@ function kindOf(server: ServerConfig): string {
 export async function overview(c: PageContext, desk: Desk) {
   const { parts, status } = desk
   const { base } = c.env
-  const [catalog, held = [], waiting] = await Promise.all([
+  const [catalog, held = [], waiting, hasMore] = await Promise.all([
     desk.catalog(),
     desk.review?.held(),
     desk.inbox.list(approverOf(c)),
+    desk.inbox.hasMore(approverOf(c)),
   ])
   const tools = exposedTools(catalog)
   const minutes = desk.traffic.lastHour()
@@ -52,7 +53,7 @@ export async function overview(c: PageContext, desk: Desk) {
 
   const body = html`${status.fault && html`<div class="notice bad lines card" role="alert"><b>The last configuration was refused. The former one is in force.</b>\n${visible(status.fault)}</div>`}
 <div class="tiles">${tile("Tools", tools.length, "/tools")}${tile("Held definitions", held.length, "/held", true)}
-${tile("Waiting approvals", waiting.length, "/approvals", true)}${tile("Refused, last hour", total.refused, "/audit?decision=refused")}
+${tile(hasMore ? "Waiting approvals: more than" : "Waiting approvals", waiting.length, "/approvals", true)}${tile("Refused, last hour", total.refused, "/audit?decision=refused")}
 ${tile("Failed, last hour", total.failed, "/audit?decision=allowed")}</div>
 <div class="charts">
 ${chart("Calls a minute", `${number(total.calls)} in the last hour`, times, [{ name: "calls", values: minutes.map(({ calls }) => calls) }])}

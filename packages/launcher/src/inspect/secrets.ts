@@ -57,12 +57,8 @@ export const maskValue = (name: string, value: string): string =>
 
 /** Whether a warning is due. An option is judged like a variable of its name. */
 export function holdsSecret(name: string, value: string): boolean {
-  const variable = {
-    [`X_${name
-      .replace(/([a-z])(?=[A-Z])/g, "$1_")
-      .replace(/\W+/g, "_")
-      .toUpperCase()}`]: value,
-  }
+  const words = name.replace(/([a-z])(?=[A-Z])/g, "$1_").replace(/\W+/g, "_")
+  const variable = { [`X_${words.toUpperCase()}`]: value }
   return maskValue(name, value) !== value && (redact(variable) !== variable || value.search(KEY_IN_ADDRESS) >= 0)
 }
 
