@@ -1,4 +1,5 @@
 // `npm run bench [-- <suite> [<part>...]] [--quick] [--json] [--write] [--saved]`
+import { execSync } from "node:child_process"
 import { readdirSync, readFileSync, writeFileSync } from "node:fs"
 import { parseArgs } from "node:util"
 import type { Measurement } from "./kit/measurement.ts"
@@ -59,6 +60,7 @@ if (values.write) {
   const missing = Object.keys(saved).filter((name) => saved[name]?.length === 0)
   if (missing.length > 0) console.error(`No results yet, so their sections stay as they are: ${missing.join(", ")}.`)
   writeFileSync(PAGE, rewritePage(readFileSync(PAGE, "utf8"), saved))
+  execSync("biome format --write performance.md", { cwd: new URL(".", PAGE), stdio: "ignore" })
   const chart = drawChart(Object.values(saved).flat())
   if (chart) writeFileSync(CHART, chart)
 }

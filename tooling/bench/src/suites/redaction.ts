@@ -102,7 +102,7 @@ const suite: Suite = async function* ({ quick }) {
   )
   const slowest = Math.min(...hostile.map(([, large]) => large))
   yield atMost(
-    "The same for hostile text",
+    "Redaction's time per byte of hostile text at ten times the size",
     Math.max(...hostile.map(([small, large]) => small / large)),
     2,
     `the worst of ${HOSTILE.length}; the slowest runs at ${slowest.toFixed(1)} MB/s`,
