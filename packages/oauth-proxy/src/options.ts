@@ -22,6 +22,7 @@ const limits = z.strictObject({
   unconfirmedMs: whole(DAY / 2),
   keyRotationMs: whole(7 * DAY),
   startsPerMinute: whole(600),
+  refreshesPerMinute: whole(120),
   unusedClients: whole(10_000),
   unusedClientsPerAddress: whole(100),
 })

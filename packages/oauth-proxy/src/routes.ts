@@ -1,4 +1,4 @@
-import type { Route } from "@bulkhead-mcp/core"
+import { networkOf, type Peer, type Route } from "@bulkhead-mcp/core"
 import { createPages, messagePage } from "@bulkhead-mcp/pages"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
@@ -17,7 +17,8 @@ export const addRoutes = Effect.fnUntraced(function* (state: State): Effect.fn.R
   const documents = createDocuments(host, settings)
   yield* Effect.addFinalizer(() => Effect.promise(documents.close))
   const authority = yield* Effect.tryPromise({ try: () => startAuthority(state, documents), catch: (error) => error })
-  const mayStart = createThrottle(settings.limits.startsPerMinute)
+  const starts = createThrottle(settings.limits.startsPerMinute)
+  const mayStart = ({ address }: Peer) => starts(networkOf(address))
   const endpoints = createEndpoints(state, authority, mayStart)
   const issuer = new URL(settings.issuer)
 

@@ -105,6 +105,24 @@ describe.each(DIALECTS)("on %s", (dialect) => {
     expect(await strict.call(second)).toBe(401)
   })
 
+  test("used refresh tokens do not pile up, and the reuse of a forgotten one still revokes the grant", async () => {
+    const own = await startRig({ dialect, provider: rig.upstream })
+    const store = await openStore(own.store)
+    atEnd(store.close)
+    const chain = [await own.tokens()]
+    const lasting = () => store.query`SELECT id FROM bulkhead_oauth_records WHERE expires_at > ${store.now} + ${DAY}`
+    const before = (await lasting()).length
+    for (let count = 0; count < 6; count++) chain.push(await own.refresh(chain.at(-1)))
+    expect(await lasting()).toHaveLength(before + 1)
+
+    await store.query`UPDATE bulkhead_oauth_records SET expires_at = expires_at - 600000 WHERE used_at IS NOT NULL`
+    const latest = await own.refresh(chain.at(-1))
+    expect(latest.status).toBe(200)
+    expect(await own.refresh(chain[3])).toMatchObject(refused)
+    expect(await own.refresh(latest)).toMatchObject(refused)
+    expect(own.outcomes()).toContain("replayed")
+  })
+
   test("a client revokes its own refresh token, and no other's", async () => {
     const first = await rig.tokens()
     await rig.post("/revoke", { client_id: "web", token: first.refresh_token })
@@ -222,4 +240,17 @@ test("while the store is down, nothing is issued, calls go on, and nobody is sig
   expect(await rig.call(tokens)).toBe("acme-developer of acme")
   await postgres.start()
   await expect.poll(async () => (await rig.refresh(tokens)).status).toBe(200)
+})
+
+test("too many refreshes get 429, which spends no token, spares other grants and hides no reuse", async () => {
+  const rig = await startRig({ limits: { refreshesPerMinute: 1, refreshGraceMs: 1 } })
+  const first = await rig.tokens()
+  const second = await rig.refresh(first)
+  expect(await rig.refresh(second)).toMatchObject({ status: 429, error: "temporarily_unavailable" })
+  expect((await rig.refresh(await rig.tokens())).status).toBe(200)
+  advance(60_000)
+  const third = await rig.refresh(second)
+  expect([third.status, (await rig.refresh(third)).status]).toEqual([200, 429])
+  expect(await rig.refresh(first)).toMatchObject(refused)
+  expect(await rig.refresh(third)).toMatchObject(refused)
 })

@@ -18,6 +18,17 @@ const FORGETFUL: Adapter = {
 /** The refresh token that the current request replaces. */
 export const rotatedToken = (): string | undefined => Provider.ctx?.oidc?.entities.RotatedRefreshToken?.jti
 
+/**
+ * Every later refresh token of a grant begins with the first and this sign. So the first alone is kept once it is used,
+ * and the reuse of any other still shows.
+ */
+export const LINK = "~"
+
+export const firstOfChain = (token: string): string => token.split(LINK, 1)[0] as string
+
+/** Past the grace period, so that a slow repeat cannot store anew a successor that is already used. */
+const USED_KEPT_MS = 5 * 60_000
+
 export function adapterFor({ recordsOf, approvals, settings }: State, model: string): Adapter {
   // There is no session, so every authorisation goes through consent and the provider. Access tokens are JWTs.
   if (["Session", "AccessToken", "ClientCredentials"].includes(model)) return FORGETFUL
@@ -37,7 +48,10 @@ export function adapterFor({ recordsOf, approvals, settings }: State, model: str
         parent: model === "Grant" ? approvalOfGrant(id) : payload.grantId,
       }
       const previous = model === "RefreshToken" && rotatedToken()
-      if (previous) return records.succeed(previous, id, payload, placing)
+      if (previous) {
+        const keptMs = previous.includes(LINK) ? graceMs + USED_KEPT_MS : placing.ttlMs
+        return records.succeed({ id: previous, keptMs }, id, payload, placing)
+      }
       if (model !== "ReplayDetection") return records.put(id, payload, placing)
       if (!(await records.add(id, payload, placing)))
         throw new errors.InvalidClientAuth("the assertion was already used")
@@ -45,7 +59,10 @@ export function adapterFor({ recordsOf, approvals, settings }: State, model: str
 
     async find(id) {
       const found = await records.inspect(id)
-      if (!found) return undefined
+      if (!found) {
+        const first = model === "RefreshToken" && id.includes(LINK) ? await records.get(firstOfChain(id)) : undefined
+        return first && { ...first, consumed: true }
+      }
       return found.usedForMs !== null && found.usedForMs > graceMs ? { ...found.value, consumed: true } : found.value
     },
 

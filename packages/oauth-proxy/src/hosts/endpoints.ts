@@ -25,12 +25,18 @@ const PREFLIGHT = { ...HEADERS, "access-control-allow-headers": "authorization, 
 const json = (body: unknown, status = 200, headers?: Record<string, string>) =>
   new Response(JSON.stringify(body), { status, headers: { ...HEADERS, ...headers } })
 
+const retryAfter = (status: number) => (status === 429 || status === 503 ? { "retry-after": "60" } : undefined)
+
 const refusal = (status: number, error: string, error_description: string) =>
-  json({ error, error_description }, status, status === 429 || status === 503 ? { "retry-after": "60" } : undefined)
+  json({ error, error_description }, status, retryAfter(status))
 
 function responseOf({ status, headers, body }: Reply): Response {
   const challenge = headers["www-authenticate"]
-  const ours: Record<string, string> = { ...HEADERS, "content-length": String(Buffer.byteLength(body)) }
+  const ours: Record<string, string> = {
+    ...HEADERS,
+    ...retryAfter(status),
+    "content-length": String(Buffer.byteLength(body)),
+  }
   if (challenge) ours["www-authenticate"] = String(challenge)
   return new Response(body, { status, headers: ours })
 }

@@ -16,12 +16,13 @@ import type { State } from "../state/open.ts"
 import { sessionOfGrant } from "../state/revocations.ts"
 import { ALGORITHM, type SigningKeys } from "../state/signing-keys.ts"
 import { CLIENT_SUBJECT, type Identity, scopesOf } from "../upstream/identity.ts"
-import { adapterFor, rotatedToken } from "./adapter.ts"
+import { adapterFor, firstOfChain, LINK, rotatedToken } from "./adapter.ts"
 import type { Asking } from "./bridge.ts"
 import { nameOfClient, preRegistered } from "./clients.ts"
 import type { Documents } from "./documents.ts"
 import { revokeAccessToken } from "./revoke.ts"
 import { markId, stepUpMarks } from "./step-up.ts"
+import { createThrottle } from "./throttle.ts"
 
 /** How long a user has for the consent page and the sign-in. */
 export const FLOW_MS = 10 * 60_000
@@ -30,6 +31,11 @@ export const FLOW_MS = 10 * 60_000
 export const INTERACTION = "/interaction/"
 
 const TOO_MANY = "Too many documents have been fetched for this address. Try again in a minute."
+
+function tooManyRefreshes(most: number) {
+  const description = `A sign-in may be refreshed ${most} times a minute (limits.refreshesPerMinute). Try again later.`
+  return Object.assign(new errors.CustomOIDCProviderError("temporarily_unavailable", description), { statusCode: 429 })
+}
 
 const identityIn = (ctx: KoaContextWithOIDC) => ctx.oidc.account?.identity as Identity | undefined
 
@@ -40,6 +46,7 @@ function configurationOf(state: State, documents: Documents, key: JWK): Configur
   const { resources, limits } = settings
   const machines = new Map(settings.clients.map(({ id, clientCredentials }) => [id, clientCredentials]))
   const marks = stepUpMarks(state)
+  const mayRefresh = createThrottle(limits.refreshesPerMinute)
   const tokenSeconds = Math.floor(limits.accessTokenMs / 1000)
   const signInSeconds = Math.floor(limits.signInMs / 1000)
 
@@ -56,7 +63,9 @@ function configurationOf(state: State, documents: Documents, key: JWK): Configur
   }
 
   /** Who is refreshing, unless the client has just been told of scopes that only a new authorisation can give it. */
-  async function refreshing(id: string, { clientId, scopes, consumed }: RefreshToken) {
+  async function refreshing(id: string, { clientId, grantId = "", scopes, consumed }: RefreshToken) {
+    // A reused token always gets through to end its grant, or a thief could hide behind the limit.
+    if (!consumed && !mayRefresh(grantId)) throw tooManyRefreshes(limits.refreshesPerMinute)
     const [account, wanted] = await Promise.all([accounts.confirmed(id), marks.get(markId(id, clientId))])
     if (!account || !wanted || consumed) return account?.identity
     const possible = scopesOf(account.identity, settings)
@@ -176,7 +185,8 @@ export function createProvider(state: State, documents: Documents, keys: Signing
   const random = prototype.generateTokenId
   prototype.generateTokenId = function () {
     const previous = rotatedToken()
-    return previous ? createHmac("sha256", chain).update(previous).digest("base64url") : random.call(this)
+    if (!previous) return random.call(this)
+    return firstOfChain(previous) + LINK + createHmac("sha256", chain).update(previous).digest("base64url")
   }
 
   function answerFault(ctx: KoaContextWithOIDC, error: unknown) {

@@ -24,6 +24,12 @@ export interface Placing {
   readonly parent?: string | undefined
 }
 
+interface Predecessor {
+  readonly id: string
+  /** How long it is kept after its first use. */
+  readonly keptMs: number
+}
+
 /** The sole right to change a record. Its changes are dropped if `put` has replaced the record meanwhile. */
 export interface Lease<T> {
   readonly value: T
@@ -42,7 +48,7 @@ export interface Records<T> {
   /** False if it is already there. */
   add(id: string, value: T, placing: Placing): Promise<boolean>
   /** Adds a record, unless it is there, and marks the one that it succeeds as used: both or neither. */
-  succeed(previousId: string, id: string, value: T, placing: Placing): Promise<void>
+  succeed(previous: Predecessor, id: string, value: T, placing: Placing): Promise<void>
   /** True for exactly one caller. */
   use(id: string): Promise<boolean>
   /** Removes it, and gives it to exactly one caller. */
@@ -114,14 +120,15 @@ export function recordsIn({ query, now, sql }: Store, keys: Keyring, issuer: str
         return added.length > 0
       },
 
-      async succeed(previousId, id, value, placing) {
+      async succeed(previous, id, value, placing) {
         const key = keyOf(id)
         // One statement in both dialects. If the previous record has gone, what takes its place has already expired.
         await query`
           INSERT INTO bulkhead_oauth_records (id, parent, sealed, used_at, expires_at)
-          VALUES (${keyOf(previousId)}, NULL, '', ${now}, 0),
+          VALUES (${keyOf(previous.id)}, NULL, '', ${now}, 0),
             (${key}, ${parentOf(placing)}, ${seal(key, value)}, NULL, ${now} + ${placing.ttlMs})
-          ON CONFLICT (id) DO UPDATE SET used_at = COALESCE(bulkhead_oauth_records.used_at, excluded.used_at)`
+          ON CONFLICT (id) DO UPDATE SET used_at = excluded.used_at, expires_at = excluded.used_at + ${previous.keptMs}
+          WHERE bulkhead_oauth_records.used_at IS NULL AND excluded.used_at IS NOT NULL`
       },
 
       async use(id) {

@@ -16,6 +16,7 @@ const proxy = oauthProxy({
   upstream: { issuer, clientId: "dev-server", clientSecret: "dev-server-secret" },
   scopes: { [SCOPE]: "Read customers" },
   clients: [{ id: CLIENT_ID, redirectUris: [REDIRECT] }],
+  limits: { refreshesPerMinute: 1e9 },
 })
 const whoami = defineTool({
   name: "whoami",
