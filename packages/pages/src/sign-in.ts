@@ -1,4 +1,4 @@
-import { defineHandle } from "@bulkhead-mcp/core"
+import { defineHandle, limitAnswers } from "@bulkhead-mcp/core"
 import type { MiddlewareHandler } from "hono"
 import * as oidc from "openid-client"
 import type { PageContext, PageEnv } from "./context.ts"
@@ -44,6 +44,7 @@ async function discover({ issuer, clientId, clientSecret, secretMethod }: SignIn
   const url = new URL(issuer)
   return oidc.discovery(url, clientId, undefined, clientAuthentication(clientSecret, secretMethod), {
     timeout: PROVIDER_WAIT_SECONDS,
+    [oidc.customFetch]: limitAnswers() as oidc.CustomFetch,
     execute: url.protocol === "http:" ? [oidc.allowInsecureRequests] : [],
   })
 }

@@ -1,5 +1,5 @@
 // The way to one authorisation server: its metadata, and requests to it as a client.
-import { isJsonObject, isLoopback } from "@bulkhead-mcp/core"
+import { isJsonObject, isLoopback, limitAnswers } from "@bulkhead-mcp/core"
 import { importJWK, importPKCS8, type JWK } from "jose"
 import * as oauth from "oauth4webapi"
 import { checkShape, either, is, oneOf, type Shape } from "../options.ts"
@@ -69,7 +69,8 @@ async function proofOf(client: ClientAuthentication, server: oauth.Authorization
   return (inBody ? oauth.ClientSecretPost : oauth.ClientSecretBasic)(client.clientSecret as string)
 }
 
-export function connect(url: string, what: string, request: typeof fetch = (...args) => fetch(...args)): Connection {
+export function connect(url: string, what: string, givenFetch?: typeof fetch): Connection {
+  const request = limitAnswers(givenFetch)
   const parsed = secureUrl(url, what)
   const path = parsed.pathname.replace(/\/$/, "")
   const documents = new Set([

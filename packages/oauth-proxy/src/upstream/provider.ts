@@ -1,5 +1,5 @@
 // The proxy as a client of the company's provider.
-import { isJsonObject, type JsonObject } from "@bulkhead-mcp/core"
+import { isJsonObject, type JsonObject, limitAnswers } from "@bulkhead-mcp/core"
 import { clientAuthentication } from "@bulkhead-mcp/pages/sign-in"
 import * as oidc from "openid-client"
 import type { UpstreamOptions } from "../options.ts"
@@ -51,9 +51,11 @@ class TokenRefused extends Error {}
 const TIMEOUT_SECONDS = 5
 const RENEW_MARGIN_MS = 60_000
 
+const request = limitAnswers() as oidc.CustomFetch
+
 /** GitHub reports a refused grant with status 200. */
 const withErrorStatus: oidc.CustomFetch = async (url, options) => {
-  const response = await fetch(url, options as RequestInit)
+  const response = await request(url, options)
   if (options.method !== "POST" || !response.ok) return response
   const body: unknown = await response.json()
   return Response.json(body, { status: isJsonObject(body) && body.error ? 400 : 200 })
@@ -65,7 +67,8 @@ async function configure({ issuer, clientId, clientSecret, secretMethod, endpoin
   const isPlain = Object.values(endpoints ?? [issuer]).some((address) => new URL(address).protocol === "http:")
   const execute = isPlain ? [oidc.allowInsecureRequests] : []
   if (!endpoints) {
-    return oidc.discovery(new URL(issuer), clientId, undefined, authenticate, { timeout: TIMEOUT_SECONDS, execute })
+    const settings = { timeout: TIMEOUT_SECONDS, execute, [oidc.customFetch]: request }
+    return oidc.discovery(new URL(issuer), clientId, undefined, authenticate, settings)
   }
   const server = { issuer, authorization_endpoint: endpoints.authorization, token_endpoint: endpoints.token }
   const configuration = new oidc.Configuration(server, clientId, undefined, authenticate)
