@@ -9,6 +9,7 @@ import type { Peer } from "./seam/call.ts"
 import type { Exposure, Route } from "./seam/host.ts"
 import { isLoopback } from "./seam/network.ts"
 
+export * from "./pacer.ts"
 export * from "./slow-peers.ts"
 
 export interface SiteOptions {

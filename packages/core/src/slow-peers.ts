@@ -8,6 +8,8 @@ export interface PeerLimits {
   readonly bufferedBytes: number
   /** How far a reader may fall behind before it loses progress, in bytes. */
   readonly streamLagBytes: number
+  /** How long a request may wait for its turn while the process is short of processor time. */
+  readonly queueMs: number
   /** Open connections, where the transport listens by itself. */
   readonly connections: number
 }
@@ -16,6 +18,7 @@ export const defaultPeerLimits: PeerLimits = {
   slowPeerMs: 30_000,
   bufferedBytes: 256 * 2 ** 20,
   streamLagBytes: 2 ** 20,
+  queueMs: 5000,
   connections: 20_000,
 }
 

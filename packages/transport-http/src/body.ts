@@ -57,7 +57,8 @@ export function collectBody(
   }
   const fail = (error: BodyFailure) => release() && onFailure(error)
   const hold = budget.open(() => fail(crowdedOut(limits)))
-  const timer = setTimeout(() => fail(tooSlow(limits)), limits.slowPeerMs)
+  // After a pause of our own, timers run before sockets are read, and the rest of the body may be waiting there.
+  const timer = setTimeout(() => setImmediate(() => fail(tooSlow(limits))), limits.slowPeerMs)
 
   return {
     push(chunk) {

@@ -14,15 +14,22 @@ import {
   type StartupError,
   tooLarge,
   toStartupError,
-  Unavailable,
 } from "@bulkhead-mcp/core"
-import { Budget, createSite, type RequestHead, SITE_OPTIONS, type Site } from "@bulkhead-mcp/core/site"
+import {
+  Budget,
+  createSite,
+  overloaded,
+  type RequestHead,
+  SITE_OPTIONS,
+  type Site,
+  takePlace,
+  waitForPlace,
+} from "@bulkhead-mcp/core/site"
 import * as Effect from "effect/Effect"
 import type { Bounds } from "./body.ts"
 import { HttpExchange, sendReply } from "./exchange.ts"
 import { acceptsOf, isJson } from "./media.ts"
 import { defaultHttpLimits, type HandlerOptions } from "./options.ts"
-import { takePlace, waitForPlace } from "./pacer.ts"
 import type { Headers, Responder } from "./responder.ts"
 
 export interface Gate extends Bounds {
@@ -60,9 +67,7 @@ function unservable({ method, header }: RequestHead): InvalidRequest | undefined
 }
 
 function createGate(endpoint: Endpoint, site: Site, limits: Bounds["limits"]): Gate {
-  const overloaded = new Unavailable({
-    message: `The server is overloaded: requests have waited over ${limits.queueMs} ms (limits.queueMs). Try again shortly.`,
-  })
+  const overload = overloaded(limits)
   const health = `${site.base}/healthz`
   const readiness = `${site.base}/readyz`
 
@@ -86,7 +91,7 @@ function createGate(endpoint: Endpoint, site: Site, limits: Bounds["limits"]): G
     waitForPlace(
       limits.queueMs,
       () => begin(head, responder, peer, cors, principal),
-      () => refuse(responder, overloaded, peer, cors, principal),
+      () => refuse(responder, overload, peer, cors, principal),
     )
   }
 

@@ -87,6 +87,17 @@ test("open streams are limited, and one whose reader falls behind is closed", as
   await expect.poll(() => firstChunk(rawSocket(url, listen))).toMatch(/^HTTP\/1.1 200/)
 })
 
+test("a body that arrives during a pause of the server's own is not too slow", async () => {
+  const { url } = await start({ limits: { slowPeerMs: 1000 } })
+  const socket = rawSocket(url, echo, echo.body.slice(0, 10))
+  await sleep(100)
+  // From here the event loop goes on to its timers.
+  await new Promise(setImmediate)
+  socket.write(echo.body.slice(10))
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1100)
+  expect(await firstChunk(socket)).toMatch(/^HTTP\/1.1 200/)
+})
+
 // Last, because the whole process goes on shedding for a while.
 test("while the processor is short, requests wait, and those that wait too long are refused unrun", async () => {
   let runs = 0

@@ -21,6 +21,7 @@ import {
   defaultPeerLimits,
   headOf,
   listenerSettings,
+  overloaded,
   type PeerLimits,
   SITE_OPTIONS,
   type Site,
@@ -131,7 +132,7 @@ const openWebSocket = Effect.fnUntraced(function* <R>(
     exposure: site.exposure,
     publicUrl: site.publicUrl,
   })
-  const shared = { endpoint, limits, budget: new Budget(limits.bufferedBytes) }
+  const shared = { endpoint, limits, budget: new Budget(limits.bufferedBytes), overload: overloaded(limits) }
   const listening = Effect.tryPromise({ try: () => listen(shared, site, port, host), catch: toStartupError })
   return yield* Effect.onError(listening, () => Effect.promise(endpoint.close))
 })

@@ -1,16 +1,19 @@
 import type { Duplex } from "node:stream"
-import { type Endpoint, MAX_TIMER_MS, type Peer, type Principal } from "@bulkhead-mcp/core"
-import { type Budget, type PeerLimits, PIECE_BYTES } from "@bulkhead-mcp/core/site"
+import { type Endpoint, MAX_TIMER_MS, type Peer, type Principal, type Unavailable } from "@bulkhead-mcp/core"
+import { type Budget, type PeerLimits, PIECE_BYTES, takePlace, waitForPlace } from "@bulkhead-mcp/core/site"
 import type { WebSocket } from "ws"
 
 export interface Shared {
   readonly endpoint: Endpoint
   readonly limits: PeerLimits
   readonly budget: Budget
+  readonly overload: Unavailable
 }
 
 /** A reader that is this many of the largest results behind is cut off. */
 const LAG_RESULTS = 4
+/** A socket is not read from while more than this of its messages waits for the processor. */
+const QUEUED_BYTES = 2 ** 20
 const CORKED_BYTES = 64 * 1024
 /** The count of unfinished input is not exact, and an idle client must not seem to hold any. */
 const UNCOUNTED_BYTES = 4096
@@ -47,33 +50,43 @@ function watchInput(socket: WebSocket, raw: Duplex, onChange: (bytes: number) =>
 
 function closeWhenSilent(socket: WebSocket, everyMs: number) {
   let alive = true
-  const heartbeat = setInterval(() => {
+  function beat() {
     if (alive) socket.ping()
     else socket.terminate()
     alive = false
-  }, everyMs)
+    // The time to answer begins now, however late this is.
+    heartbeat.refresh()
+  }
+  // After a pause of our own, timers run before sockets are read, and the answer may be waiting there.
+  const heartbeat = setTimeout(() => setImmediate(beat), everyMs)
   socket.on("pong", () => {
     alive = true
   })
-  socket.on("close", () => clearInterval(heartbeat))
+  socket.on("close", () => clearTimeout(heartbeat))
 }
 
 export function serveSocket(
-  { endpoint, limits, budget }: Shared,
+  { endpoint, limits, budget, overload }: Shared,
   socket: WebSocket,
   raw: Duplex,
   { principal, peer }: { readonly principal: Principal; readonly peer: Peer },
 ): void {
   const holdInput = budget.open(() => socket.terminate())
   const holdOutput = budget.open(() => socket.terminate())
+  const holdQueued = budget.open(() => socket.terminate())
   const isBehind = () => socket.bufferedAmount > limits.streamLagBytes
   let unsent = 0
+  let queuedBytes = 0
+
+  function regulateInput() {
+    if (isBehind() || queuedBytes > QUEUED_BYTES) socket.pause()
+    else if (socket.isPaused) socket.resume()
+  }
 
   function count(change: number) {
     unsent += change
     holdOutput(unsent === 0 || raw.destroyed ? 0 : socket.bufferedAmount + unsent * PIECE_BYTES)
-    if (isBehind()) socket.pause()
-    else if (socket.isPaused) socket.resume()
+    regulateInput()
   }
   const sent = () => count(-1)
   function send(json: string, expendable: boolean) {
@@ -95,9 +108,32 @@ export function serveSocket(
   const expire = () => socket.close(1008, "The credential has expired. Connect again.")
   const expiry = setTimeout(expire, Math.min(expiresAt - Date.now(), MAX_TIMER_MS))
 
+  const receive = (data: Buffer) => (Date.now() < expiresAt ? connection.receive(data) : expire())
+
+  function countQueued(change: number) {
+    queuedBytes += change
+    holdQueued(queuedBytes)
+    regulateInput()
+  }
+
+  // Cancellations wait too, or they would overtake their requests.
+  function enqueue(data: Buffer) {
+    const bytes = data.length + PIECE_BYTES
+    const leave = (then: (data: Buffer) => void) => () => {
+      countQueued(-bytes)
+      if (!raw.destroyed) then(data)
+    }
+    countQueued(bytes)
+    waitForPlace(
+      limits.queueMs,
+      leave(receive),
+      leave((late) => connection.refuse(late, overload)),
+    )
+  }
+
   closeWhenSilent(socket, limits.slowPeerMs)
   watchInput(socket, raw, holdInput)
-  socket.on("message", (data: Buffer) => (Date.now() < expiresAt ? connection.receive(data) : expire()))
+  socket.on("message", (data: Buffer) => (takePlace() ? receive(data) : enqueue(data)))
   // After a protocol error, such as an oversize message, `ws` closes the socket with the matching code.
   socket.on("error", () => {})
   socket.on("close", () => {

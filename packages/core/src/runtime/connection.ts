@@ -1,4 +1,4 @@
-import { InvalidRequest } from "../errors.ts"
+import { type CallError, InvalidRequest } from "../errors.ts"
 import type { Incoming } from "../protocol/decode.ts"
 import { bodyText } from "../protocol/encode.ts"
 import type { RequestMessage } from "../protocol/envelope.ts"
@@ -27,6 +27,8 @@ export interface Channel {
 export interface Connection {
   /** `principal` is for channels on which each message brings its own credential. It must be the same person. */
   receive(incoming: Incoming, principal?: Principal): void
+  /** Like `receive`, but each request gets this error and does not run. Cancellations and answers still count. */
+  refuse(incoming: Incoming, error: CallError): void
   /** No more input will come. Calls in flight are still answered. */
   end(): void
   /** The caller has gone. Calls in flight are cancelled. */
@@ -124,6 +126,12 @@ export function createConnection(channel: Channel, dispatcher: Dispatcher, repli
   return {
     receive: (incoming, sender) =>
       void dispatcher.receive(incoming, sender ? { ...outlet, principal: sender } : outlet, deliver),
+    refuse: (incoming, error) =>
+      void dispatcher.receive(incoming, outlet, (message, exchange) => {
+        if (message.kind !== "request") return deliver(message, exchange)
+        replies.report(error, exchange, message)
+        return void exchange.reply(replies.error(message, error))
+      }),
     end,
     close() {
       for (const id of inFlight.ids()) cancel(id)

@@ -4,12 +4,16 @@ import { AsyncResource } from "node:async_hooks"
 // Not the globals, which an application's tests may replace while these go on.
 import { performance } from "node:perf_hooks"
 import { clearInterval, setInterval } from "node:timers"
+import { Unavailable } from "./errors.ts"
+import type { PeerLimits } from "./slow-peers.ts"
 
 const TICK_MS = 10
 /** After a tick within this, more may begin. */
 const PUNCTUAL_MS = 30
 /** After a tick past this, one begins. */
 const LATE_MS = 100
+/** One pause, such as a synchronous job or a machine's sleep, is no overload, and adds at most this to a wait. */
+const LONGEST_TICK_MS = 1000
 const UNLIMITED_FROM = 1000
 const QUIET_TICKS = 100
 /** What has outlasted one request's whole wait is no burst. For a while after each refusal, the wait is short. */
@@ -17,7 +21,7 @@ const SHEDDING_WAIT_MS = 100
 const SHEDDING_MS = 10_000
 
 interface Waiter {
-  readonly since: number
+  since: number
   readonly mostMs: number
   readonly context: AsyncResource
   readonly begin: () => void
@@ -38,6 +42,9 @@ let timer: NodeJS.Timeout | undefined
 function adjust(now: number) {
   const tookMs = now - lastTick
   lastTick = now
+  if (tookMs > LONGEST_TICK_MS) {
+    for (const waiter of queue) waiter.since = Math.min(now, waiter.since + tookMs - LONGEST_TICK_MS)
+  }
   if (tookMs > LATE_MS) perTick = 1
   else if (tookMs < PUNCTUAL_MS) perTick = perTick < UNLIMITED_FROM ? Math.ceil(perTick * 1.5) : Infinity
   // Node accepts one connection in each turn of the loop, so until it has been idle, more may be waiting unseen.
@@ -85,3 +92,8 @@ export function waitForPlace(mostMs: number, begin: () => void, refuse: () => vo
   queue.push({ since: performance.now(), mostMs, context: new AsyncResource("bulkhead.queue"), begin, refuse })
   timer?.ref()
 }
+
+export const overloaded = ({ queueMs }: PeerLimits): Unavailable =>
+  new Unavailable({
+    message: `The server is overloaded: requests have waited over ${queueMs} ms (limits.queueMs). Try again shortly.`,
+  })
