@@ -58,7 +58,9 @@ async function loadCapture({ captureArguments, captureResults }: TelemetryOption
 
 function logCall(call: Call, { status, code, error }: Outcome, startedAt: number) {
   const durationMs = Math.round((performance.now() - startedAt) * 10) / 10
-  const fields = { outcome: status, code, reason: error && cut(error.message, 4096), durationMs }
+  // Scrubbed before it is cut, because half of a secret is no longer recognised.
+  const reason = error && cut(call.host.scrub(error.message), 4096)
+  const fields = { outcome: status, code, reason, durationMs }
   if (status === "failed") logFor(call).error("Call failed", fields)
   else logFor(call).info("Call ended", fields)
 }

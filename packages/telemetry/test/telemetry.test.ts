@@ -258,6 +258,20 @@ test("drill: a key shows up in a span or a log", async () => {
   expect(await recorded(redaction())).not.toContain(key.slice(0, 12))
 })
 
+test("a secret is masked in the log where a guard's long reason is cut in the middle of it", async () => {
+  const key = `ghp_${"a1B2c3".repeat(6)}`
+  const refusal = new Refused({ code: "bad_key", message: `${"x ".repeat(2040)}${key} was refused` })
+  const guard = {
+    name: "guard",
+    place: "authorise",
+    wrap: (inner) => ({ ...inner, handle: () => Effect.fail(refusal) }),
+  }
+  const { client, logs } = await start({ tools: [tool("any", () => "ok")] }, { log: "calls" }, [guard, redaction()])
+  await client.callTool("any")
+  expect(JSON.stringify(logs)).toContain("x x x")
+  expect(JSON.stringify(logs)).not.toContain(key.slice(0, 12))
+})
+
 test("arguments and results are recorded only when asked for, and masked even without the redaction guard", async () => {
   const { spans } = registerSdk()
   const shape = z.object({ city: z.string(), password: z.string(), motto: z.string().meta(secret) })
