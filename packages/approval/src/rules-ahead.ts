@@ -23,7 +23,11 @@ export const aroundRules: readonly Middleware[] = [
   {
     name: "approval-ahead-end",
     place: { after: "argument-rules" },
-    wrap: (inner) => ({ ...inner, handle: (call) => (call.get(onTrial) ? Effect.succeed({}) : inner.handle(call)) }),
+    // Tools only: reading a slot would make a list or a resource private.
+    wrap: (inner) => ({
+      ...inner,
+      handle: (call) => (call.entry?.kind === "tool" && call.get(onTrial) ? Effect.succeed({}) : inner.handle(call)),
+    }),
   },
 ]
 
