@@ -25,6 +25,8 @@ export interface Link {
 /** All that differs between the databases. */
 export interface Driver {
   readonly sql: SqlClient
+  /** Absent where a transaction can choose that for itself. */
+  readonly unsyncedSql?: SqlClient
   readonly compiler: Compiler
   readonly types: ColumnTypes
   /** SQL for the time in milliseconds. */

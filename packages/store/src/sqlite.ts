@@ -11,7 +11,6 @@ import type { Driver, Receiver, Settings } from "./driver.ts"
 import { sqliteLink } from "./sqlite-link.ts"
 
 const PRAGMAS = [
-  "synchronous = FULL",
   "fullfsync = ON",
   "journal_size_limit = 67108864",
   "busy_timeout = 0",
@@ -39,7 +38,7 @@ function whenFree<A>(attempt: Attempt<A>, pause = Effect.sleep(1), deadline?: nu
   })
 }
 
-const patientClient = Effect.fnUntraced(function* (raw: SqliteConnection) {
+const patientClient = Effect.fnUntraced(function* (raw: SqliteConnection, semaphore: Semaphore.Semaphore) {
   const connection: SqliteConnection = {
     ...raw,
     execute: (...args) => whenFree(raw.execute(...args)),
@@ -51,7 +50,7 @@ const patientClient = Effect.fnUntraced(function* (raw: SqliteConnection) {
   return yield* SqlClient.make({
     ...SqlClient.makeSqliteAcquirers({
       connection: Effect.succeed(connection),
-      semaphore: yield* Semaphore.make(1),
+      semaphore,
       isTransaction: raw.isTransaction,
     }),
     driver: "sqlite-node",
@@ -72,18 +71,26 @@ function createPrivately(file: string) {
   closeSync(openSync(file, "a", 0o600))
 }
 
+const connect = Effect.fnUntraced(function* (file: string, synchronous: "FULL" | "NORMAL", turns: Semaphore.Semaphore) {
+  const blocking = yield* SqliteClient.make({ filename: file, busyTimeout: LOCK_WAIT_MS })
+  for (const pragma of [`synchronous = ${synchronous}`, ...PRAGMAS]) {
+    yield* blocking.unsafe(`PRAGMA ${pragma}`)
+  }
+  return yield* patientClient((yield* blocking.reserve) as SqliteConnection, turns)
+})
+
 export const openDriver = Effect.fnUntraced(function* (file: string, settings: Settings, receiver: Receiver) {
   if (!settings.create && !existsSync(file)) return yield* Effect.fail(new Error("There is no such file."))
   createPrivately(file)
-  const blocking = yield* SqliteClient.make({ filename: file, busyTimeout: LOCK_WAIT_MS })
-  for (const pragma of PRAGMAS) {
-    yield* blocking.unsafe(`PRAGMA ${pragma}`)
-  }
-  const sql = yield* patientClient((yield* blocking.reserve) as SqliteConnection)
+  // The two connections take turns here, so that neither has to poll for the other's lock.
+  const turns = yield* Semaphore.make(1)
+  const sql = yield* connect(file, "FULL", turns)
+  const unsyncedSql = yield* connect(file, "NORMAL", turns)
   const busFile = `${realpathSync(file)}-bus`
   createPrivately(busFile)
   const driver: Driver = {
     sql,
+    unsyncedSql,
     compiler,
     types: { dialect: "sqlite", bytes: "BLOB", serial: "INTEGER PRIMARY KEY AUTOINCREMENT" },
     now: "CAST(unixepoch('subsec') * 1000 AS INTEGER)",

@@ -51,6 +51,7 @@ export function makeStore(
       dialect,
       location,
       sql,
+      unsyncedSql: driver.unsyncedSql ?? sql,
       now: sql.literal(`(${driver.now})`),
       bus: yield* connectBus(local, driver.link, guard, settings),
       guard,

@@ -53,6 +53,8 @@ export interface Store extends Queries {
   readonly location: string
   /** `BIGINT` and `count(*)` come back as numbers in both dialects. */
   readonly sql: SqlClient
+  /** On SQLite its commits do not wait for the disk, so a power cut may undo the last. On PostgreSQL it is `sql`. */
+  readonly unsyncedSql: SqlClient
   /** SQL for the database's clock, in milliseconds since the epoch. All replicas agree on it. */
   readonly now: Fragment
   readonly bus: Bus

@@ -269,3 +269,14 @@ describe("when PostgreSQL fails", () => {
     expect(error.message).not.toContain("hunter2")
   })
 })
+
+test("on SQLite only the unsynced client commits without a sync, and both see the same rows", async () => {
+  const store = await open(join(folder, "unsynced.sqlite"))
+  const { sql, unsyncedSql } = store
+  await store.query`CREATE TABLE counts (n INTEGER)`
+  const count = (client) => run(client.withTransaction(Effect.delay(client`INSERT INTO counts VALUES (1)`, 1)))
+  await Promise.all([sql, unsyncedSql, sql, unsyncedSql].map(count))
+  expect(await store.query`SELECT count(*) AS n FROM counts`).toEqual([{ n: 4 }])
+  const [FULL, NORMAL] = [[{ synchronous: 2 }], [{ synchronous: 1 }]]
+  expect([await run(sql`PRAGMA synchronous`), await run(unsyncedSql`PRAGMA synchronous`)]).toEqual([FULL, NORMAL])
+})
