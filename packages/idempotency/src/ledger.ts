@@ -59,6 +59,8 @@ export interface Ledger {
   record(claim: Claim, outcome: string, keepMs?: number): Effect.Effect<boolean, Unavailable>
 }
 
+const lengthOf = ({ outcome }: Wanted) => outcome?.length ?? 0
+
 export const openLedger = Effect.fnUntraced(function* (
   store: Store,
 ): Effect.fn.Return<Ledger, StartupError, Scope.Scope> {
@@ -75,12 +77,17 @@ export const openLedger = Effect.fnUntraced(function* (
     const latest = [...new Map(batch.map((wanted) => [wanted.id, wanted])).values()]
     // In one order on every replica, or two batches could each wait for a row that the other has locked.
     const sorted = latest.sort((a, b) => (a.id < b.id ? -1 : 1))
-    const json = JSON.stringify(sorted.map((w) => [w.id, w.fingerprint, w.token, w.outcome, w.leaseMs, w.keepMs]))
+    // The longest outcome is a value of its own, which spares it being escaped here and parsed there.
+    const longest = sorted.reduce((most, each) => (lengthOf(each) > lengthOf(most) ? each : most))
+    const json = JSON.stringify(
+      sorted.map((w) => [w.id, w.fingerprint, w.token, w === longest ? null : w.outcome, w.leaseMs, w.keepMs]),
+    )
     const rows = dialect === "sqlite" ? sql`json_each(${json})` : sql`jsonb_array_elements(${json}::text::jsonb)`
     // A renewal never shortens a row's life: one that comes late must not turn a taken key back into a reserved one.
     const upsert = sql<{ id: string }>`
       INSERT INTO bulkhead_idempotency AS kept (id, fingerprint, token, outcome, started_at, lease_until, expires_at)
-      SELECT value->>0, value->>1, value->>2, value->>3, ${now},
+      SELECT value->>0, value->>1, value->>2,
+        CASE WHEN value->>0 = ${longest.id} THEN CAST(${longest.outcome} AS TEXT) ELSE value->>3 END, ${now},
         coalesce(${now} + nullif(CAST(value->>4 AS BIGINT), 0), 0), ${now} + CAST(value->>5 AS BIGINT)
       FROM ${rows} WHERE true
       ON CONFLICT (id) DO UPDATE SET
@@ -101,7 +108,7 @@ export const openLedger = Effect.fnUntraced(function* (
   store.expire({ table: "bulkhead_idempotency" })
   return {
     store,
-    put: yield* batched(write, { items: 500, charactersOf: ({ outcome }) => outcome?.length ?? 0 }),
+    put: yield* batched(write, { items: 500, charactersOf: lengthOf }),
     read: (id) =>
       Effect.map(
         guard(sql<Stored>`
