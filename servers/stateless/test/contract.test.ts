@@ -71,6 +71,7 @@ test.each([
   expect(await data("update_customer_status", { ...close, reason: "Moved away." })).toEqual(close)
   await expect(data("send_message", { draft, idempotency_key: "send-2" })).rejects.toThrow("customer_closed")
   await expect(data("get_customer", { id: "c-999" })).rejects.toThrow("not_found")
+  await expect(data("get_customer", { id: "c-01" })).rejects.toThrow("invalid_arguments")
 
   const customer = await data("get_customer", { id: "c-1" })
   expect(customer).toMatchObject({ status: "closed", notes: [{ author: "acme-editor", text: "Called." }] })

@@ -2,9 +2,10 @@
 import type { Call } from "@bulkhead-mcp/core"
 import * as z from "zod"
 
+/** One spelling for each: a change made to `c-01` would never reach the subscribers of `c-1`. */
 export const customerId = z
   .string()
-  .regex(/^c-\d{1,9}$/)
+  .regex(/^c-[1-9]\d{0,8}$/)
   .describe("Such as c-12")
 
 export const status = z.enum(["lead", "active", "paused", "closed"])
