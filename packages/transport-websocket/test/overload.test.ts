@@ -39,11 +39,11 @@ test("a pong that arrives during a pause of the server's own still counts", asyn
 })
 
 test("one long pause refuses none of those who wait, and they run in order", async () => {
-  const ids = [1, 2, 3, 4, 5]
-  const client = await connect({ queueMs: 2500 }, (_, { id }) => void (id === 1 && stall(2600)))
+  const ids = [...Array(40).keys()]
+  const client = await connect({ queueMs: 2500 }, (_, { id }) => void (id === 8 && stall(2600)))
   await fallBehind(client)
   for (const id of ids) client.call(id)
-  await expect.poll(() => client.answers.length, { timeout: 15_000 }).toBe(5)
+  await expect.poll(() => client.answers.length, { timeout: 15_000 }).toBe(ids.length)
   expect(client.answers.map(({ id, error }) => error ?? id)).toEqual(ids)
 })
 
