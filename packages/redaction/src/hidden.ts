@@ -44,9 +44,11 @@ export function findHidden(text: string): HiddenCharacter[] {
 }
 
 const UNPRINTABLE = new RegExp(String.raw`[\x00-\x1f\u2028\u2029${INVISIBLE}]`, "gu")
+const mayBeUnprintable = (text: string) =>
+  /[^ -~]/.test(text) && (MAY_HIDE.test(text) || /[\t-\r\u2028\u2029]/.test(text))
 const escapeUnits = (found: string) =>
   found.replace(/[^ ]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
 
 /** One line that is safe on a terminal: each control and invisible character as `\uXXXX`. Compact JSON keeps its value. */
 export const revealHidden = (text: string): string =>
-  /[^ -~]/.test(text) ? text.replace(UNPRINTABLE, escapeUnits) : text
+  mayBeUnprintable(text) ? text.replace(UNPRINTABLE, escapeUnits) : text

@@ -35,6 +35,8 @@ const SIGNS: readonly (readonly [InstructionLike["kind"], RegExp])[] = [
 
 /** Text that reads like an order to a model, for a reviewer's attention. Finding nothing proves nothing. */
 export function findInstructions(text: string): InstructionLike[] {
+  // Most texts of a schema are one word.
+  if (/^\w*$/.test(text)) return []
   // Tag characters mirror ASCII, and models read them.
   const spelt = text.replace(/[\u{e0020}-\u{e007e}]/gu, (tag) =>
     String.fromCharCode((tag.codePointAt(0) as number) - 0xe0000),

@@ -21,7 +21,7 @@ import * as Effect from "effect/Effect"
 import { exemptionSchema, type Guide, guideOf, hasMarks } from "./guide.ts"
 import { findMask } from "./mask.ts"
 import { redactorOf, scrubbedByDefault } from "./redactor.ts"
-import { maskError, maskResult } from "./results.ts"
+import { maskError, maskResult, withoutRepeat } from "./results.ts"
 import { compileRules, RULE_OPTIONS, type RuleOptions } from "./rules.ts"
 import { keepValid, lazyValidator, type Validator } from "./validity.ts"
 import { Walk } from "./walk.ts"
@@ -137,7 +137,8 @@ export function redaction(options: RedactionOptions = {}): Middleware[] {
   // The same array is listed for as long as a catalog lives, and the edge encodes each array once.
   const maskList = memoise((resources: object) => redact(resources))
 
-  function deliver(result: Result, plan: Plan): Answer {
+  function deliver(given: Result, plan: Plan): Answer {
+    const result = plan.exempt ? given : withoutRepeat(given)
     const { foreign, guide, validator } = plan
     let masked = plan.exempt ? result : maskResult(rules, result, foreign, plan.marked ? guide : undefined)
     const changed = masked.structuredContent !== result.structuredContent

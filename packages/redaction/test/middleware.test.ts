@@ -141,6 +141,18 @@ test("a tool's own declared error is not called foreign, and one that may quote 
   expect(textOf(await client.callTool("quoting"))).toContain("outside source")
 })
 
+test.each([
+  ["repeats the data", { note: githubToken }, '{"note":"[REDACTED:github-token]"}'],
+  ["differs from it", { other: githubToken }, '{"other":"[REDACTED:github-token]"}'],
+])("a text that %s is delivered, and masked", async (_, said, expected) => {
+  const result = { content: [{ type: "text", text: JSON.stringify(said) }], structuredContent: { note: githubToken } }
+  const client = await serve({ tools: [tool("both", () => result)] })
+  expect(await client.callTool("both")).toMatchObject({
+    content: [{ type: "text", text: expected }],
+    structuredContent: { note: "[REDACTED:github-token]" },
+  })
+})
+
 test("a marked field is masked in the data and in its rendering", async () => {
   const Row = z.object({
     name: z.string(),

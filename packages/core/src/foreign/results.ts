@@ -31,21 +31,6 @@ function foreignMeta(meta: unknown): JsonObject | undefined {
   return kept
 }
 
-const BEGINS_AS_COMPACT_JSON = /^\{"[^"]{0,200}":\S/
-
-/** Most servers repeat their data as text. If it is the very text that the edge would write, guards need not read both. */
-function addsNothing(blocks: readonly JsonObject[], data: unknown): boolean {
-  const [block] = blocks
-  if (!block) return true
-  const isPlainText = blocks.length === 1 && block.type === "text" && Object.keys(block).length === 2
-  return (
-    isPlainText &&
-    isJsonObject(data) &&
-    BEGINS_AS_COMPACT_JSON.test(block.text as string) &&
-    block.text === JSON.stringify(data)
-  )
-}
-
 /** The members that the protocol defines for a method's complete result. */
 export function completeResult(method: string, result: JsonObject): Result | Unfinished {
   const _meta = foreignMeta(result._meta)
@@ -54,7 +39,7 @@ export function completeResult(method: string, result: JsonObject): Result | Unf
       const { content, structuredContent, isError } = result
       if (content !== undefined && !listOf(content, isContentBlock)) break
       // With no blocks the edge writes the data as text, for hosts that show only content.
-      const blocks = content && addsNothing(content as JsonObject[], structuredContent) ? undefined : content
+      const blocks = Array.isArray(content) && content.length > 0 ? content : undefined
       return { content: blocks, structuredContent, isError: isError ? true : undefined, _meta }
     }
     case "prompts/get":
