@@ -31,7 +31,7 @@ interface Waiter {
 
 /** Calls that arrive while a transaction is under way share the next one. */
 export const sqlCounter = Effect.fnUntraced(function* (store: Store) {
-  const { sql } = store
+  const sql = store.unsyncedSql
   yield* store.migrate("rate-limit", MIGRATIONS)
   store.expire({ table: "bulkhead_rate_limits" })
   const postgres = store.dialect === "postgres"
