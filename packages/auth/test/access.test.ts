@@ -250,7 +250,8 @@ test("the caller is not looked at when nothing depends on them, so that lists ca
     const tap = { name: "tap", place: "audit", wrap }
     await start({ tools: crm, use: [tap, authorise(options)] })
     let looked = false
-    const look = () => {
+    const look = (_caller, member) => {
+      if (member === "onlyFor") return undefined
       looked = true
       return testPrincipal("user")
     }

@@ -10,7 +10,7 @@ import {
   type Service,
 } from "@bulkhead-mcp/core"
 import * as Effect from "effect/Effect"
-import { type Witness, watch } from "./watch.ts"
+import { type Witness, watch, watchCaller } from "./watch.ts"
 
 export const SHARE = ["open", "signed-in", "nothing"] as const
 
@@ -57,8 +57,10 @@ export function withHints(inner: Service, outermost: () => Service, { share, lis
       Effect.map(inner.handle(witness.personal ? call : watch(call, witness)), (result) => hint(call, result, witness))
     if (witness.personal || call.method === "server/discover") return answer()
     // Seeing everything proves nothing: an admin does. The view must have been made without a look at the caller.
-    return Effect.flatMapEager(outermost().catalog(watch(call, witness)), (catalog) => {
-      if (catalog !== call.catalog) witness.personal = true
+    const uri = call.method === "resources/read" ? (call.params.uri as string) : undefined
+    return Effect.flatMapEager(outermost().catalog(watchCaller(call, witness, uri)), (catalog) => {
+      if (catalog !== call.catalog && (uri === undefined || catalog.resolve(uri) !== call.entry))
+        witness.personal = true
       return answer()
     })
   }

@@ -1,4 +1,4 @@
-import { type Call, resentTask, type Slot } from "@bulkhead-mcp/core"
+import { type Call, type Caller, resentTask, type Slot } from "@bulkhead-mcp/core"
 
 /** Whether anything has looked at who is calling. Code that never looked would have done the same for anyone. */
 export interface Witness {
@@ -7,7 +7,7 @@ export interface Witness {
 
 /** What is the same for everyone who sends the same request. Any other member, present or future, is personal. */
 const IMPERSONAL = new Set<string | symbol>(
-  "host method params catalog entry round args controls dryRun lifetime signal notify progress fail".split(" "),
+  "host method params entry round args controls dryRun lifetime signal notify progress fail".split(" "),
 )
 
 const watched = new WeakMap<Call, { readonly call: Call; readonly witness: Witness }>()
@@ -27,6 +27,10 @@ export function watch(call: Call, witness: Witness): Call {
             if (slot !== resentTask) witness.personal = true
             return call.get(slot)
           }
+        case "catalog":
+          // For a read, only its own entry has been shown to be the same for all.
+          if (call.method === "resources/read") witness.personal = true
+          return call.catalog
         default:
           if (!IMPERSONAL.has(member)) witness.personal = true
           return Reflect.get(call, member)
@@ -36,6 +40,18 @@ export function watch(call: Call, witness: Witness): Call {
   watched.set(proxy, { call, witness })
   return proxy
 }
+
+/** The caller of a call, for a catalog that serves no call. With `onlyFor`, only that URI's entry in it matters. */
+export const watchCaller = ({ principal, client, peer }: Caller, witness: Witness, onlyFor?: string): Caller =>
+  new Proxy(
+    { principal, client, peer, onlyFor },
+    {
+      get(caller, member) {
+        if (member !== "onlyFor") witness.personal = true
+        return Reflect.get(caller, member)
+      },
+    },
+  )
 
 /** The call behind a watched one, and its witness. */
 export const unwatch = (call: Call): { readonly call: Call; readonly witness?: Witness } =>

@@ -70,6 +70,7 @@ test.each([
   ["its address", ({ peer }) => peer.address],
   ["its client", (call) => call.client.protocolVersion],
   ["its _meta", (call) => String(call.meta.locale)],
+  ["its catalog", (call) => String(call.catalog.entries.length)],
   ["a slot", (call) => String(call.get(createSlot("token")))],
   ["a copy of the call", (call) => ({ ...call }).method],
   ["it after a wait", (call) => new Promise(setImmediate).then(() => call.with({}).principal.subject)],

@@ -3,7 +3,7 @@ import { mkdtempSync, readdirSync } from "node:fs"
 import { join } from "node:path"
 import { openAuditReader } from "@bulkhead-mcp/audit"
 import { storeSink } from "@bulkhead-mcp/audit/store"
-import { defineServer, defineTool, runWithoutAuth } from "@bulkhead-mcp/core"
+import { defineResource, defineResourceTemplate, defineServer, defineTool, runWithoutAuth } from "@bulkhead-mcp/core"
 import { defineTask } from "@bulkhead-mcp/tasks"
 import { startTestServer, testPrincipal, textOf } from "@bulkhead-mcp/testing"
 import { startIssuer } from "@bulkhead-mcp/testing/issuer"
@@ -213,5 +213,29 @@ describe("a misconfiguration stops the start and names the setting", () => {
   test("on a network, with all that is missing at once", async () => {
     const starting = start({ env: {} }, { exposure: "network" })
     await expect(starting).rejects.toThrow(/BULKHEAD_ISSUER.*\n.*BULKHEAD_STORE.*\n.*BULKHEAD_KEYS/)
+  })
+})
+
+describe("with share: signed-in, beside a tool that needs a scope", () => {
+  const described = { description: "A document.", read: () => "Same." }
+  const resources = [
+    defineResource({ uri: "doc://help", name: "help", ...described }),
+    defineResourceTemplate({ uriTemplate: "doc://pages/{id}", name: "page", ...described }),
+  ]
+  const secret = defineResource({ uri: "doc://pages/Secret", name: "secret", scopes: ["read"], ...described })
+
+  test.each([
+    ["no rule", {}, [], "public public"],
+    ["a rule for the resource", { resources: { "doc://help": { scopes: ["read"] } } }, [], "private private"],
+    ["a rule for addresses", { resources: { "doc://help": { addresses: ["127.0.0.1"] } } }, [], "private private"],
+    ["a rule behind the template", { resources: { "doc://pages/secret": { scopes: ["read"] } } }, [], "public private"],
+    ["a scoped resource behind the template", {}, [secret], "public private"],
+    ["a profile for other clients", { clientProfiles: { other: { deny: ["doc://*"] } } }, [], "private private"],
+  ])("a resource is public only if no rule can affect it: %s", async (_what, auth, more, expected) => {
+    const options = { env: signedIn, auth, cachePolicy: { share: "signed-in" } }
+    const client = await (await start(options, { resources: [...resources, ...more] })).as()
+    const scopeOf = async (uri) => (await client.request("resources/read", { uri })).cacheScope
+    expect(`${await scopeOf("doc://help")} ${await scopeOf("doc://pages/secret")}`).toBe(expected)
+    expect((await client.request("tools/list")).cacheScope).toBe("private")
   })
 })

@@ -100,9 +100,11 @@ export function entitle(inner: Service, host: Host, { rulebook, implies, stepUp 
   return {
     ...inner,
     catalog: (caller) =>
-      Effect.flatMapEager(inner.catalog(caller), (base) =>
-        caller ? views.of(base, caller).catalog : Effect.succeed(views.whole(base)),
-      ),
+      Effect.flatMapEager(inner.catalog(caller), (base) => {
+        // A look at the caller would make the resource private.
+        const needsNoView = !caller || (caller.onlyFor !== undefined && views.isSameForAll(base, caller.onlyFor))
+        return needsNoView ? Effect.succeed(views.whole(base)) : views.of(base, caller).catalog
+      }),
     handle(call) {
       if (call.method === "tools/call") {
         return holds(call.principal, call.entry?.policy.scopes) ? inner.handle(call) : askFor(call)

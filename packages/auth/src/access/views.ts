@@ -59,6 +59,8 @@ export interface Views {
   /** With the rules written in, and nothing hidden. */
   whole(catalog: Catalog): Catalog
   of(catalog: Catalog, caller: Caller): View
+  /** Whether no rule can treat one caller otherwise than another at this URI. */
+  isSameForAll(catalog: Catalog, uri: string): boolean
 }
 
 export function createViews(rulebook: Rulebook, judge: Judge): Views {
@@ -68,6 +70,8 @@ export function createViews(rulebook: Rulebook, judge: Judge): Views {
     const conditions: Condition[] = [{ scopes, roles, tenants }, ...rules].filter(restricts)
     return { entry: withRules(entry, rules), conditions }
   })
+
+  const isRestricted = (entry: Entry) => ruled(entry).conditions.length > 0
 
   function build(base: Catalog, caller: Caller, profiles: readonly CompiledProfile[]): View {
     const fences = new Fences()
@@ -104,6 +108,7 @@ export function createViews(rulebook: Rulebook, judge: Judge): Views {
       byPrincipal: new WeakMap<Principal, { readonly address: string | undefined; readonly shelf: Shelf }>(),
       // A list counts as the same for everyone only if it was made without a look at the caller.
       varies: distinct.size > 0 || rulebook.hasClientProfiles,
+      mayFence: rulebook.resourceRules.some(restricts) || base.entries.filter(isResource).some(isRestricted),
       common: { view: undefined } as Shelf,
     }
   })
@@ -123,6 +128,11 @@ export function createViews(rulebook: Rulebook, judge: Judge): Views {
 
   return {
     whole: memoise((base: Catalog) => base.map((entry) => ruled(entry).entry)),
+    isSameForAll(base, uri) {
+      const entry = base.resolve(uri)
+      if (!entry || rulebook.hasClientProfiles || isRestricted(entry)) return false
+      return entry.kind === "resource" || !planOf(base).mayFence
+    },
     of(base, caller) {
       const plan = planOf(base)
       const shelf = plan.varies ? shelfOf(plan, caller) : plan.common

@@ -29,6 +29,8 @@ export interface Caller {
   readonly principal: Principal
   readonly client: Client
   readonly peer: Peer
+  /** Set when the catalog serves no call, and is made only to see whether this URI's entry depends on the caller. */
+  readonly onlyFor?: string | undefined
 }
 
 /** A later round of a call that asked for input. */
