@@ -134,6 +134,7 @@ describe("a modern upstream", () => {
     await client.request("tasks/cancel", { taskId })
     await expect(server.client({ ...viewer, capabilities }).request("tasks/get", { taskId })).rejects.toThrow(/Unknown/)
     await expect(client.request("tasks/get", { taskId: "own-1" })).rejects.toThrow(/Unknown task/)
+    await expect(client.request("tasks/get", { taskId: { toString: 0 } })).rejects.toThrow(/Unknown task/)
     first = taskId
     expect(await client.callTool("write")).toMatchObject({ resultType: "task", taskId })
     expect(textOf(await server.client(admin).callTool("write"))).toBe("done")

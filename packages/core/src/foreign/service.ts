@@ -140,7 +140,8 @@ export const openForeignServer: (options: ForeignOptions) => Effect.Effect<Forei
 
     function handleTask(call: Call, taskId: unknown): Effect.Effect<Result, CallError> {
       const [backend, ownId] = openTaskId(call, taskId) ?? []
-      const unknown = () => Effect.fail(new NotFound({ kind: "task", target: String(taskId) }))
+      const target = typeof taskId === "string" ? taskId : ""
+      const unknown = () => Effect.fail(new NotFound({ kind: "task", target }))
       if (backend !== name || ownId === undefined) return unknown()
       return connected(call, (session) => {
         if (!session.modern) return unknown()

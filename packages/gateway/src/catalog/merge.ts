@@ -118,7 +118,7 @@ export function merge(options: MergeOptions): Service {
       const message = `${call.method} needs a client that declares the extension ${TASKS_EXTENSION}.`
       return Effect.fail(new MissingCapability({ message, required: { extensions: { [TASKS_EXTENSION]: {} } } }))
     }
-    const target = String(entry?.name ?? params.taskId)
+    const target = entry?.name ?? (typeof params.taskId === "string" ? params.taskId : "")
     const backend = entry ? entry.policy.backend : upstreamOfTask(call, params.taskId)
     const service = entry || backend ? services.get(backend) : undefined
     // The server whose URI it is may be down, and then has no entry for it.
