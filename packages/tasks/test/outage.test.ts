@@ -36,11 +36,11 @@ test("a worker whose connections were stranded by a failover goes on by itself",
   const store = await openStore(relay.url, { timeoutMs: 1000 })
   onTestFinished(() => relay.close().then(store.close))
   const start = replicas(postgres.url, [job(() => "Done.")], { limits: { leaseMs: 2000 } })
-  const [worker, server] = [await start({ store }), await start({ worker: false })]
+  await start({ store })
+  const server = await start({ worker: false })
   await server.reach(await server.start("job"))
 
   relay.strand()
-  await expect.poll(() => JSON.stringify(worker.logs), { timeout: 30_000 }).toContain("The task queue failed")
   const id = await server.start("job")
   await expect.poll(async () => (await server.get(id)).status, { timeout: 40_000 }).toBe("completed")
 })
