@@ -74,6 +74,7 @@ export const httpServer = (handlers = {}) =>
     const message = await text(request)
       .then(JSON.parse)
       .catch(() => undefined)
+    if (request.headers["last-event-id"]) return handlers.resumed(response)
     if (message && !message.method) await handlers.replied?.()
     if (message?.id === undefined || !message.method) return response.writeHead(message ? 202 : 405).end()
     const reply = await answer(handlers, message, { response, id: message.id })

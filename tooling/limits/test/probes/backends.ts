@@ -9,10 +9,12 @@ import {
   gate,
   holdFor,
   nested,
+  pause,
   start,
   stopClock,
   stopTime,
   times,
+  until,
   whole,
 } from "../rig.ts"
 
@@ -72,6 +74,8 @@ const backends = {
       let closed = false
       const factory = () => sdkServer({}, () => (closed = true))
       await (await start({ backend: fromSdk(factory, { tools, ...options }) })).call()
+      // One is made at the start only to be looked at.
+      closed = false
       await advance(ms)
       whole(!closed)
     },
@@ -135,6 +139,22 @@ async function logs(lines) {
 
 const upstreamProbes = {
   "Principals with a child process": allBusy(child),
+  async "Wait of the server's start for an upstream"(ms, options) {
+    stopTime()
+    const held = gate()
+    let greeted = false
+    async function initialize() {
+      await held.pass()
+      greeted = true
+      return GREETING
+    }
+    const waited = child({ initialize }, options).then(() => greeted)
+    await until(() => held.reached > 0)
+    await advance(ms)
+    await Promise.race([waited, pause(300)])
+    held.open()
+    whole(await waited)
+  },
   "Attempts at a read whose connection fails": {
     low: 2,
     async run(count, options) {
@@ -146,6 +166,23 @@ const upstreamProbes = {
       const url = await httpServer({ "tools/call": drop })
       await (await start({ backend: upstream({ url, era: "legacy", tools, ...options }) })).call()
     },
+  },
+  async "Resumptions of a 2025-era answer's stream"(count) {
+    let callId
+    let resumptions = 0
+    const send = (response, data) =>
+      response.writeHead(200, { "content-type": "text/event-stream" }).end(`id: 1\nretry: 0\ndata: ${data}\n\n`)
+    const result = () => JSON.stringify({ jsonrpc: "2.0", id: callId, result: { content: [] } })
+    const url = await httpServer({
+      initialize: (_params, { response }) => response.setHeader("mcp-session-id", "one") && GREETING,
+      "tools/call"(_params, { response, id }) {
+        callId = id
+        send(response, "")
+        return new Promise(() => {})
+      },
+      resumed: (response) => send(response, ++resumptions === count ? result() : ""),
+    })
+    await (await start({ backend: upstream({ url, era: "legacy", tools, limits: { readAttempts: 1 } }) })).call()
   },
   async "Replies to an HTTP upstream's pings, at once"(count, _options, limit) {
     const held = gate()

@@ -1,11 +1,28 @@
-import { rmSync } from "node:fs"
+import { appendFileSync, rmSync, statSync } from "node:fs"
+import { join } from "node:path"
 import { check } from "@bulkhead-mcp/check"
 import { parseText, readConfig } from "@bulkhead-mcp/config"
-import { loadConfig } from "@bulkhead-mcp/gateway"
+import { loadConfig, gateway as startGateway } from "@bulkhead-mcp/gateway"
 import { scanFile, scanText } from "@bulkhead-mcp/launcher/scan"
-import { emptyLock, writeLock } from "@bulkhead-mcp/pins"
+import { emptyLock, readLock, writeLock } from "@bulkhead-mcp/pins"
 import { definition, entries, httpServer, listing, pages } from "../foreign.ts"
-import { advance, bytes, gate, holdFor, nested, newFile, pause, stopClock, stopTime, times, whole } from "../rig.ts"
+import {
+  accepted,
+  advance,
+  atEnd,
+  bytes,
+  gate,
+  holdFor,
+  nested,
+  newFile,
+  newFolder,
+  pause,
+  stopClock,
+  stopTime,
+  succeeded,
+  times,
+  whole,
+} from "../rig.ts"
 
 const SERVER = { url: "http://127.0.0.1:1/mcp" }
 const configOf = (servers) => ({ auth: "run-without-auth", servers })
@@ -36,6 +53,15 @@ const config = {
 
 const gateway = {
   "Name of a server": (length) => loadConfig(configOf({ ["x".repeat(length)]: SERVER })),
+  async "Query of a search for tools"(length) {
+    const config = { ...configOf({ notes: { url: await httpServer() } }), search: true }
+    const { url, close } = await startGateway({ config, port: 0, handleSignals: false, log() {} })
+    atEnd(close)
+    const params = { name: "search_tools", arguments: { query: "x".repeat(length) } }
+    const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params })
+    const answer = await accepted(fetch(url, { method: "POST", headers: { "content-type": "application/json" }, body }))
+    succeeded(JSON.parse(answer).result)
+  },
 }
 
 const checksOf = async (handlers, options) => (await check({ url: await httpServer(handlers), ...options })).checks
@@ -57,6 +83,13 @@ function firstList(membersFor) {
 }
 
 const pins = {
+  async "Lock file"(size) {
+    const file = join(newFolder(), "pins.json")
+    await writeLock(file, emptyLock)
+    appendFileSync(file, Buffer.alloc(size - statSync(file).size, " "))
+    atEnd(() => rmSync(file))
+    await readLock(file)
+  },
   async "Wait for another writer of the lock file"(ms) {
     stopClock()
     const draft = newFile("pins.json.writing", "")

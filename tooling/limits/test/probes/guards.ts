@@ -1,4 +1,5 @@
 import { audit, openAuditLog, openAuditReader } from "@bulkhead-mcp/audit"
+import { BUS_RESET } from "@bulkhead-mcp/core"
 import { createLimiter, rateLimit } from "@bulkhead-mcp/rate-limit"
 import { redact } from "@bulkhead-mcp/redaction"
 import { startRedis, startRelay } from "@bulkhead-mcp/services"
@@ -19,6 +20,7 @@ import {
   stopClock,
   stopTime,
   tool,
+  until,
   whole,
 } from "../rig.ts"
 
@@ -140,6 +142,17 @@ const auditProbes = {
 }
 
 const store = {
+  async "Messages that the bus has not yet sent, as JSON"(length) {
+    const file = newStore()
+    const [sender, receiver] = [await openStore(file), await openStore(file)]
+    atEnd(() => Promise.all([sender.close(), receiver.close()]))
+    let heard
+    for (const topic of ["note", BUS_RESET]) receiver.bus.subscribe(topic, () => (heard ??= topic))
+    sender.bus.publish("note", { text: "" })
+    sender.bus.publish("note", { text: "x".repeat(length - 2 * '["note",{"text":""}]'.length) })
+    await until(() => heard)
+    whole(heard === "note")
+  },
   async "Wait for the database"(ms, options) {
     stopTime()
     const opened = await openStore(newStore(), options)

@@ -77,20 +77,26 @@ const http = {
   "Wait of a request while the processor is overloaded": {
     low: 1000,
     async run(ms, options) {
-      const handler = await createFetchHandler(serverOf({ tools: [tool()] }), { loopbackOnly: true, ...options })
+      let now = 0
+      let end = 0
+      // In steps, since one long pause would not count.
+      function takeTime() {
+        now = Math.min(now + 250, end)
+      }
+      const tools = [tool(takeTime)]
+      const handler = await createFetchHandler(serverOf({ tools }), { loopbackOnly: true, ...options })
       atEnd(handler.close)
       const call = () =>
         accepted(handler(new Request("http://localhost/mcp", { method: "POST", headers: HEADERS, body: CALL })))
       await call()
       // The queue keeps its own timer and clock. To it, each turn of the event loop now seems late.
       async function overload(from) {
-        let now = from
+        now = from
         const clock = vi.spyOn(performance, "now").mockImplementation(() => (now += 101))
         await pause(30)
         clock.mockImplementation(() => now)
-        const waiting = Promise.all(times(4, call))
-        now += ms
-        await waiting
+        end = now + ms
+        await Promise.all(times(40, call))
       }
       await overload(performance.now()).catch(async (refusal) => {
         // The latest refusal shortens the wait in the whole process for a while, so one is dated long ago.

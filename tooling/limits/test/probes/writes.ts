@@ -6,6 +6,7 @@ import { openStore } from "@bulkhead-mcp/store"
 import { defineTask, tasks } from "@bulkhead-mcp/tasks"
 import * as z from "zod"
 import {
+  accepted,
   advance,
   allReach,
   atEnd,
@@ -116,6 +117,21 @@ const approvalProbes = {
     const formOf = async (size) => Object.values((await call({ text: "x".repeat(size) }, host)).inputRequests)[0]
     await formOf(length + 1000 - (await formOf(1000)).params.message.length)
   },
+  async "Form posted to the page"(size) {
+    const { endpoint, ask } = await startApproval({ openBrowser() {}, waitMs: 0 })
+    const origin = "http://127.0.0.1"
+    const headers = { origin, "content-type": "application/x-www-form-urlencoded" }
+    const request = new Request(`${origin}/approvals/${await ask()}`, {
+      method: "POST",
+      headers,
+      body: "x".repeat(size),
+    })
+    const response = await endpoint.routes
+      .find(({ path }) => path === "/approvals")
+      .fetch(request, { url: `${origin}/mcp` })
+    // The form holds no proof, so one that is read is refused for that.
+    if (response.status !== 403) await accepted(response)
+  },
   async "Browser windows opened in 10 s"(count) {
     stopClock()
     let opened = 0
@@ -159,6 +175,18 @@ const taskProbes = {
       const { create, get } = await startTasks(busy, options)
       const id = await create()
       await until(async () => (await get(id)).status !== "working" || void (await pause(50)))
+      succeeded((await get(id)).result)
+    },
+  },
+  "Steps in a task": {
+    costly: true,
+    async run(count, options) {
+      async function takeSteps(_args, task) {
+        for (let index = 0; index < count; index++) await task.step(`step ${index}`, () => index)
+      }
+      const { create, get } = await startTasks(takeSteps, options)
+      const id = await create()
+      await until(async () => (await get(id)).status !== "working")
       succeeded((await get(id)).result)
     },
   },
