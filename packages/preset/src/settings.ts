@@ -60,7 +60,14 @@ function signInOf(auth: AuthOptions, env: Variables): GuardOptions["approval"]["
   }
   const { url, claims } = typeof issuer === "string" ? { url: issuer, claims: auth.claims } : issuer
   // An approver's tenant and roles must mean what a caller's do. A sign-in can follow only a plain name.
-  const named = (source: unknown) => (typeof source === "string" ? source : undefined)
+  function named(source: unknown) {
+    if (source === undefined || typeof source === "string") return source
+    throw new StartupError({
+      message:
+        "Cannot use BULKHEAD_APPROVAL_CLIENT_ID, because auth reads the tenant or the roles with a list or a function. " +
+        "Set `approval.signIn`, with an `identify` that reads them in the same way.",
+    })
+  }
   return { issuer: url, clientId, clientSecret, claims: { tenant: named(claims?.tenant), roles: named(claims?.roles) } }
 }
 

@@ -59,6 +59,14 @@ test.each([
   expect(resolveSettings({ auth }, env).approval.signIn.claims).toEqual({ tenant: "org.id", roles: "groups" })
 })
 
+test.each([{ tenant: ["org", "tid"] }, { roles: () => ["admin"] }])(
+  "a mapping of claims that the approver's sign-in cannot follow stops the start: %o",
+  (claims) => {
+    const env = { ISSUER: [issuer.url], AUDIENCE: [AUDIENCE], APPROVAL_CLIENT_ID: "approvals" }
+    expect(() => resolveSettings({ auth: { claims } }, env)).toThrow("Set `approval.signIn`")
+  },
+)
+
 test("an issuer and an audience are enough for every guard to be at work", async () => {
   const server = await start({ env: signedIn })
   const client = await server.as()
