@@ -67,7 +67,11 @@ export class NodeResponder implements Responder {
     const response = this.#response
     const unread = response.writableLength
     if (unread === 0) return
+    const { socket } = this.#request
+    const { timeout = 0 } = socket
     response.setTimeout(this.#gate.limits.slowPeerMs, () => response.destroy())
+    // The connection's next request may take longer.
+    response.prependOnceListener("finish", () => socket.setTimeout(timeout))
     this.#hold(unread)
   }
 

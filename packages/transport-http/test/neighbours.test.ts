@@ -3,8 +3,9 @@ import { setTimeout as sleep } from "node:timers/promises"
 import { defineTool } from "@bulkhead-mcp/core"
 import * as Effect from "effect/Effect"
 import { describe, expect, onTestFinished, test } from "vitest"
+import { serveHttp } from "../src/index.ts"
 import { frameworks, marks } from "./frameworks.ts"
-import { call, createServer, rawSocket, send, withHeaders } from "./server.ts"
+import { call, createServer, rawRequest, rawSocket, send, withHeaders } from "./server.ts"
 
 const mark = defineTool({ name: "mark", description: "Mark.", risk: "read", run: () => `${marks.getStore()}` })
 
@@ -57,4 +58,20 @@ describe.each(Object.entries(frameworks))("in %s", (_, mount) => {
     await expect.poll(() => waits[1].call.signal.aborted).toBe(true)
     expect(waits.length).toBe(2)
   })
+})
+
+test("a call is not held to the time that the answer before it had to be read in", async () => {
+  const large = defineTool({ name: "large", description: "Large.", risk: "read", run: () => "x".repeat(12_000_000) })
+  const slow = defineTool({ name: "slow", description: "Slow.", risk: "read", run: () => sleep(1500, "at last") })
+  const { server } = createServer({ tools: [large, slow] })
+  const { url, close } = await serveHttp(server, { port: 0, limits: { slowPeerMs: 1000 } })
+  onTestFinished(close)
+  const [first, second] = [call("large"), call("slow")]
+  const socket = rawSocket(url, first, first.body)
+  socket.write(rawRequest(url, second, second.body))
+  let end = ""
+  socket.on("data", (chunk) => {
+    end = (end + chunk.subarray(-500)).slice(-500)
+  })
+  await expect.poll(() => end).toContain("at last")
 })

@@ -87,16 +87,16 @@ export const send = (url, { method, headers, body }, options = {}) =>
     outgoing.on("error", reject).end(body)
   })
 
+export function rawRequest(url, { headers, body }, sent = body) {
+  const { host, pathname } = new URL(url)
+  const fields = Object.entries({ host, "content-length": Buffer.byteLength(body), ...headers })
+  return `POST ${pathname} HTTP/1.1\r\n${fields.map(([name, value]) => `${name}: ${value}\r\n`).join("")}\r\n${sent}`
+}
+
 /** A socket that has sent a request's head and `sent` of its body. It reads nothing until asked. */
 export function rawSocket(url, { headers, body }, sent = body, times = 1) {
-  const { port, host, pathname } = new URL(url)
-  const socket = connect(port, "127.0.0.1").on("error", () => {})
-  const fields = Object.entries({ host, "content-length": Buffer.byteLength(body), ...headers })
-  socket.write(
-    `POST ${pathname} HTTP/1.1\r\n${fields.map(([name, value]) => `${name}: ${value}\r\n`).join("")}\r\n${sent}`.repeat(
-      times,
-    ),
-  )
+  const socket = connect(new URL(url).port, "127.0.0.1").on("error", () => {})
+  socket.write(rawRequest(url, { headers, body }, sent).repeat(times))
   onTestFinished(() => void socket.destroy())
   return socket
 }
