@@ -46,3 +46,8 @@ test("JavaScript examples stand only in the pages that a test runs", () => {
   const unchecked = pages.filter((page) => /^```(js|javascript|typescript)$/m.test(read(page)))
   expect(unchecked.map((page) => relative(root, page)).filter((page) => !run.includes(page))).toEqual([])
 })
+
+test("each changeset still has its front matter, which a formatter would turn into a heading", () => {
+  const changesets = pages.filter((page) => dirname(page).endsWith(".changeset"))
+  expect(changesets.filter((page) => !/^---\n("[^"]+": \w+\n)+---\n/.test(read(page)))).toEqual([])
+})
