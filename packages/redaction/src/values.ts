@@ -106,3 +106,11 @@ export const isPlaceholder = (value: string): boolean =>
   /^(?:your|insert|enter|replace)(?:[ _-]|(?=api|token|pass|secret))\D*$|[ _-]here$|^\S{0,16}(?:\.\.\.|…)$|^[\w-]{0,12}(?:x{6,}|\*{4,})$/i.test(
     value,
   )
+
+/** A value under a column's or a list's name. If that name is in doubt, the value must look like a secret too. */
+export function isSecretCell(is: NameClass, value: string, inDoubt = false): boolean {
+  if (is.level === "query" || !isSecretValue(is, value)) return false
+  // Tables of tests, words and styles have such headings too.
+  if ((inDoubt || is.level !== "sure") && !looksGenerated(value) && !looksLikePassword(value)) return false
+  return !isPlaceholder(value) && !isSentence(value) && !/^(?:yes|no|`.*`|\W{1,2})$/i.test(value)
+}

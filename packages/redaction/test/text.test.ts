@@ -89,6 +89,14 @@ const PASSWORD_DRESSES = [
   "id\tpassword\n1\t§",
   "\ufeffid,Größe (cm),password\r\n1,180,§\r\n",
   'id,password,note\n1,,"a\nb"\n2,§,c\n',
+  "id,name,password\n1,Alder, Ltd,\n2,Birch\n3,Cedar,§\n",
+  "id,password,role\n1,,admin\nname,pwd\nAlder,\n\nid,password\n2,§",
+  "INSERT INTO users (id, password, role) VALUES (1, '§', 'admin');",
+  "insert into `users` (`note`,`password`) values ('it\\'s (a), b',NULL),\n  (lower('a, b'),'§');",
+  "INSERT INTO t (a) VALUES ('password'); INSERT INTO \"u\"(dir, \"password\") VALUES ('C:\\', '§'), ('it''s', '');",
+  "INSERT INTO users (password, name) VALUES (crypt('§', gen_salt('bf')), 'Alder'), ($1, $2), (?, ?)",
+  `db.run("INSERT INTO users (password) VALUES ('" + input + "'), ('§')")`,
+  "COPY public.users (id, password, role) FROM stdin;\r\n1\t\\N\tadmin\r\n2\t§\tviewer\r\n\\.\r\n3\tplain\ttext",
   "| name | password |\n|---|---|\n| admin | § |",
   " id | password \n----+----------\n  1 | §\n(1 row)",
   "│ password │ § │",
@@ -99,6 +107,18 @@ const PASSWORD_DRESSES = [
   '{"kty":"oct","k":"§"}',
   "apiVersion: v1\ndata:\n  url: §\nkind: Secret\n---\nkind: ConfigMap\ndata:\n  url: public\n",
 ]
+
+test("a generated secret is masked in a list, and in a row whose cells have shifted", () => {
+  const dresses = [
+    "api_keys:\n  - §\n  # The old one.\n  - '§' # Until May.\nhosts:\n  - a1b2c3d4e5f6a7b8c9d0",
+    "passwords:\r\n- §\r\n",
+    'api_keys = [\n  "§",\n  "§",\n]',
+    "id,password,role\n1,§",
+    "id,name,password,role\n1,Alder, Ltd,§,admin\n",
+    "secrets:\n  - db_password\npassword:\n  - required\n  - max:255\nsecurity:\n  - api_key: []",
+  ]
+  expect(dresses.map((dress) => masks(redact(dress.replaceAll("§", noise(32)))))).toEqual(dresses)
+})
 
 test.each(["hunter2", "Tr0ub4dor!3x", noise(32)])(
   "the password %s is masked in each usual dress, and nothing else is",

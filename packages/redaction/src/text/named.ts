@@ -3,6 +3,8 @@ import { anyOf, type Finding } from "../mask.ts"
 import { type NameClass, STEMS, wordsOf } from "../names.ts"
 import { type Span, valueAt } from "./assignments.ts"
 import { findInManifests } from "./documents.ts"
+import { DUMP_STEMS, findInDumps } from "./dumps.ts"
+import { findInList } from "./lists.ts"
 import { isAt, matchAt } from "./shapes.ts"
 import { findColumns } from "./tables.ts"
 
@@ -52,12 +54,14 @@ function nameStart(text: string, stem: number, end: number): number {
  * a quoted name with no value after it, which in JSON may speak for a list, an object or a neighbour.
  */
 export function createAssignmentFinder(classify: (name: string) => NameClass | undefined, names: readonly string[]) {
-  const stems = [STEMS, ...MARKERS, ...names.map((name) => anyOf([wordsOf(name).at(-1) ?? name]))].join("|")
+  const stems = [STEMS, DUMP_STEMS, ...MARKERS, ...names.map((name) => anyOf([wordsOf(name).at(-1) ?? name]))].join("|")
   const hits = new RegExp(String.raw`(?:${stems})[\w-]{0,32}(?=[ \t:=>"'\\%*\r\n(<,;|\]])`, "gi")
 
   return (text: string, found: Finding[]): boolean => {
     let passedName = false
     let readManifests = false
+    let readDumps = false
+    let listEnd = 0
     let tableEnd = 0
     let stretchEnd = 0
     let misses = 0
@@ -68,6 +72,10 @@ export function createAssignmentFinder(classify: (name: string) => NameClass | u
       const name = text.slice(start, end)
       const is = classify(name)
       passedName ||= !is && MARKERS.includes(name)
+      if (!is && !readDumps && /^(?:into|stdin)$/i.test(name)) {
+        readDumps = true
+        findInDumps(text, classify, found)
+      }
       if (!is) continue
       if (text[end] === '"' && is.level !== "query") passedName ||= isAt(NO_VALUE, text, end)
       if (!readManifests && name === "Secret" && /kind: ["']?$/.test(text.slice(Math.max(0, start - 7), start))) {
@@ -76,6 +84,7 @@ export function createAssignmentFinder(classify: (name: string) => NameClass | u
       }
       if (end > tableEnd && is.level !== "query" && isAt(ENDS_CELL, text, end))
         tableEnd = findColumns(text, end, classify, found)
+      if (end > listEnd && is.level !== "query") listEnd = findInList(text, end, is, found) ?? listEnd
       SEPARATOR.lastIndex = end
       if (!SEPARATOR.test(text)) continue
       if (end > stretchEnd) {

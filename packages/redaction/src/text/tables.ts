@@ -1,10 +1,12 @@
 // Columns with a telling heading, in CSV, TSV, Markdown and what database shells print.
 import type { Finding } from "../mask.ts"
 import type { NameClass } from "../names.ts"
-import { isPlaceholder, isSecretValue, isSentence, looksGenerated, looksLikePassword } from "../values.ts"
+import { isSecretCell } from "../values.ts"
 import { isAt } from "./shapes.ts"
 
 const LONGEST_HEADER = 4096
+/** Of ragged rows together, and of extra cells in one. It keeps the work linear. */
+const MOST_RAGGED = 16
 const HEADING = /^\ufeff?(?:"?[\p{L}\w.][\p{L}\w. -]{0,63}(?: \([^()]{1,16}\))?"?)?$/u
 const QUOTED_CELL = /"(?:[^"]|""){0,4096}"(?=[,;\t\r\n]|$)/y
 const RULE = /^[-=+|:│─┼├┤ ]+\r?$/
@@ -63,20 +65,23 @@ export function findColumns(
   if (BAR.test(sign) && !isRuled) return end
 
   const classes = headings.map(classify)
-  while (end < text.length) {
-    const from = end + 1
+  // A row with another number of cells may be the next table's header, so only a regular row moves the end.
+  for (let from = end + 1, ragged = 0; from < text.length && ragged < MOST_RAGGED; ) {
     const line = text.slice(from, rowEnd(text, from, sign))
-    const cells = RULE.test(line) ? [] : cellsOf(line, sign)
-    if (cells.length !== headings.length && !RULE.test(line)) break
-    end = from + line.length
-    for (const [column, cell] of cells.entries()) {
-      const is = classes[column]
-      if (!is || is.level === "query" || !isSecretValue(is, cell.text)) continue
-      // Tables of tests, words and styles have such headings too.
-      if (is.level !== "sure" && !looksGenerated(cell.text) && !looksLikePassword(cell.text)) continue
-      if (isPlaceholder(cell.text) || isSentence(cell.text) || /^(?:yes|no|`.*`|\W{1,2})$/i.test(cell.text)) continue
-      found.push({ start: from + cell.start, end: from + cell.start + cell.text.length, kind: is.kind })
+    const cells = RULE.test(line) ? undefined : cellsOf(line, sign)
+    if (cells?.length === 1) break
+    const extra = cells ? cells.length - headings.length : 0
+    // A separator without quotes moves the later cells to the right.
+    const shift = Math.min(Math.max(0, extra), MOST_RAGGED)
+    ragged = extra === 0 ? 0 : ragged + 1
+    if (extra === 0) end = from + line.length
+    for (const [column, { text: value, start }] of cells?.entries() ?? []) {
+      const is = classes
+        .slice(Math.max(0, column - shift), column + 1)
+        .find((each) => each && isSecretCell(each, value, extra !== 0))
+      if (is) found.push({ start: from + start, end: from + start + value.length, kind: is.kind })
     }
+    from += line.length + 1
   }
   return end
 }

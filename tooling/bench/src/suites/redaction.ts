@@ -38,6 +38,9 @@ const HOSTILE = [
   "?key=",
   "auth:",
   "pwd=abc1 ",
+  "into a(pwd)values(",
+  "pwd,a\n1,2,3\n",
+  "pwd:\n- ",
 ]
 
 function seconds(work: () => unknown, rounds: number): number {
