@@ -35,6 +35,21 @@ describe("sizes", () => {
     expect((await large()).status).toBe(200)
   })
 
+  test.each([{}, { "content-encoding": "gzip", "content-length": "200" }])(
+    "a body that a framework has parsed is measured when its headers are %j",
+    async (headers) => {
+      const { endpoint } = await start({ tools: [loose], limits: { messageBytes: 2000 } })
+      const statuses = []
+      const reply = ({ status }) => statuses.push(status)
+      const exchange = { principal: {}, peer: {}, header: (name) => headers[name], reply }
+      for (const length of [1000, 2000]) {
+        const params = { name: "echo", arguments: { pad: "x".repeat(length) } }
+        endpoint.receive({ parsed: { jsonrpc: "2.0", id: 1, method: "tools/call", params } }, exchange)
+      }
+      expect(statuses).toEqual([200, 413])
+    },
+  )
+
   test("text is never cut through a character", () => {
     expect([cut("a😀b", 1), cut("a😀b", 2), cut("a😀b", 3), cut("a😀b", 4)]).toEqual(["a", "a", "a😀", "a😀b"])
     expect(excerpt(`a${"😀".repeat(200)}`).isWellFormed()).toBe(true)

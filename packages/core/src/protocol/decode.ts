@@ -56,19 +56,25 @@ export type Incoming = Uint8Array | string | { readonly parsed: unknown }
 const isParsed = (incoming: Incoming): incoming is { readonly parsed: unknown } =>
   typeof incoming === "object" && !(incoming instanceof Uint8Array)
 
-export const sizeOf = (incoming: Incoming, header: HeaderReader | undefined): number =>
-  isParsed(incoming) ? Number(header?.("content-length")) || 0 : Buffer.byteLength(incoming)
+/** No header tells the size of a body that came in chunks or compressed. */
+function parsedSize(parsed: unknown, header: HeaderReader | undefined): number {
+  const stated = header?.("content-encoding") ? 0 : Number(header?.("content-length"))
+  return stated || Buffer.byteLength(JSON.stringify(parsed) ?? "")
+}
 
 /** @throws {ParseError | InvalidRequest} */
-export function decode(incoming: Incoming, limits: Limits): unknown {
-  if (isParsed(incoming)) {
-    if (valueNestsDeeper(incoming.parsed, limits.nesting)) throw tooDeep(limits.nesting)
-    return incoming.parsed
-  }
-  if (Buffer.byteLength(incoming) > limits.messageBytes) throw tooLarge(limits)
+export function decode(
+  incoming: Incoming,
+  limits: Limits,
+  header?: HeaderReader,
+): { readonly body: unknown; readonly bytes: number } {
+  if (isParsed(incoming) && valueNestsDeeper(incoming.parsed, limits.nesting)) throw tooDeep(limits.nesting)
+  const bytes = isParsed(incoming) ? parsedSize(incoming.parsed, header) : Buffer.byteLength(incoming)
+  if (bytes > limits.messageBytes) throw tooLarge(limits)
+  if (isParsed(incoming)) return { body: incoming.parsed, bytes }
   try {
     const text = typeof incoming === "string" ? incoming : utf8.decode(incoming)
-    if (!nestsDeeper(text, limits.nesting)) return JSON.parse(text)
+    if (!nestsDeeper(text, limits.nesting)) return { body: JSON.parse(text), bytes }
   } catch (error) {
     // The engine's message may quote the input, which may hold a secret and would end up in the audit.
     const position = / at position \d+/.exec(String(error))?.[0] ?? ""

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import type * as Exit from "effect/Exit"
 import type * as Fiber from "effect/Fiber"
 import { type CallError, isCallError, Unavailable } from "../errors.ts"
-import { decode, type Incoming, sizeOf } from "../protocol/decode.ts"
+import { decode, type Incoming } from "../protocol/decode.ts"
 import { bodyBytes, bodyText } from "../protocol/encode.ts"
 import { checkBatch, classify, type Message, type RequestMessage } from "../protocol/envelope.ts"
 import type { LegacySession } from "../protocol/legacy.ts"
@@ -145,17 +145,17 @@ export function createDispatcher(service: Service, host: Host, replies: Replies,
     dispatch,
 
     receive(incoming, exchange, deliver) {
-      let body: unknown
+      let decoded: ReturnType<typeof decode>
       try {
-        body = decode(incoming, limits)
-        if (Array.isArray(body)) checkBatch(body, exchange.header)
+        decoded = decode(incoming, limits, exchange.header)
+        if (Array.isArray(decoded.body)) checkBatch(decoded.body, exchange.header)
       } catch (thrown) {
         const error = isCallError(thrown) ? thrown : host.defect(thrown)
         replies.report(error, exchange)
         exchange.reply(replies.bare(error))
         return undefined
       }
-      const bytes = sizeOf(incoming, exchange.header)
+      const { body, bytes } = decoded
       return Array.isArray(body)
         ? receiveBatch(body, bytes, exchange, deliver)
         : receiveOne(body, bytes, exchange, deliver)
