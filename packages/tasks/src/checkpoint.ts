@@ -10,15 +10,31 @@ export type Checkpoint =
 
 export const STARTED: Checkpoint = { state: "started" }
 
-/** The value as a later run will see it, so that the first run cannot rely on more. */
-export function done(name: string, value: unknown, mostBytes: number): Checkpoint {
-  const json = JSON.stringify(value)
-  if (json === undefined) return { state: "done" }
-  if (Buffer.byteLength(json) > mostBytes) {
-    const message = `The step "${name}" ran, but its result is larger than the limit of ${mostBytes} bytes.`
-    throw new Unfinished({ code: "result_too_large", message })
+export interface CheckpointLimits {
+  readonly resultBytes: number
+  readonly checkpointBytes: number
+}
+
+/** Makes the checkpoints of one task's finished steps, within the limits on each and on all. */
+export function checkpointer(stored: Iterable<Checkpoint>, limits: CheckpointLimits) {
+  let total = 0
+  for (const each of stored) if (each.state === "done") total += Buffer.byteLength(JSON.stringify(each.value) ?? "")
+
+  /** The value as a later run will see it, so that the first run cannot rely on more. */
+  return function done(name: string, value: unknown): Checkpoint {
+    const json = JSON.stringify(value)
+    if (json === undefined) return { state: "done" }
+    const bytes = Buffer.byteLength(json)
+    const past = (what: string, limit: keyof CheckpointLimits) =>
+      new Unfinished({
+        code: "result_too_large",
+        message: `The step "${name}" ran, but ${what} larger than the limit of ${limits[limit]} bytes (limits.${limit}).`,
+      })
+    if (bytes > limits.resultBytes) throw past("its result is", "resultBytes")
+    if (total + bytes > limits.checkpointBytes) throw past("the results of the task's steps are", "checkpointBytes")
+    total += bytes
+    return { state: "done", value: JSON.parse(json) }
   }
-  return { state: "done", value: JSON.parse(json) }
 }
 
 export const isCoded = (error: unknown): error is ToolError | Refused | Unfinished =>

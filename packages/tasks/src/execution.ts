@@ -12,7 +12,7 @@ import {
   unanswerable,
 } from "@bulkhead-mcp/core"
 import * as Effect from "effect/Effect"
-import { type Checkpoint, done, failed, isCoded, replay, STARTED } from "./checkpoint.ts"
+import { type Checkpoint, failed, isCoded, replay, STARTED } from "./checkpoint.ts"
 import type { Step, StepOptions, TaskContext } from "./define.ts"
 import { type Asked, type Input, numberedKey } from "./input.ts"
 
@@ -33,7 +33,8 @@ export interface Circumstances {
   readonly checkpoints: ReadonlyMap<string, Checkpoint>
   readonly input: Input
   readonly maxSteps: number
-  readonly checkpointBytes: number
+  /** Throws if the value is too large to keep. */
+  done(name: string, value: unknown): Checkpoint
   /** Resolves to false if the claim has been lost. */
   save(name: string, checkpoint: Checkpoint, signal: AbortSignal): Promise<boolean>
   status(message: string): void
@@ -197,7 +198,7 @@ export class Execution {
     let checkpoint: Checkpoint
     let failure: { error: unknown } | undefined
     try {
-      checkpoint = done(name, await this.#attempt(name, work, retries), this.#given.checkpointBytes)
+      checkpoint = this.#given.done(name, await this.#attempt(name, work, retries))
     } catch (error) {
       failure = { error }
       checkpoint = failed(error)

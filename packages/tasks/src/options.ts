@@ -13,8 +13,10 @@ export interface TaskLimits {
   readonly leaseMs: number
   /** How often a task is given to a worker before it fails. An answer to a question starts the count afresh. */
   readonly attempts: number
-  /** Steps in one task. A task that resumes loads them all. */
+  /** Steps in one task. */
   readonly steps: number
+  /** The results of one task's steps together, as JSON. A task that resumes loads them all. */
+  readonly checkpointBytes: number
 }
 
 export interface TasksOptions {
@@ -43,6 +45,7 @@ const LIMITS: TaskLimits = {
   leaseMs: 30_000,
   attempts: 10,
   steps: 10_000,
+  checkpointBytes: 64 * 2 ** 20,
 }
 const LONGEST_WAIT_MS = 3_600_000
 

@@ -16,6 +16,7 @@ import {
 } from "@bulkhead-mcp/core"
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
+import { checkpointer } from "./checkpoint.ts"
 import type { Claim, Claims } from "./claims.ts"
 import { type TaskSettings, taskContext } from "./define.ts"
 import { type CodedEnding, completed, endedBy, outcomeUnknown, report } from "./endings.ts"
@@ -31,6 +32,7 @@ export interface Workplace {
   readonly claims: Claims
   readonly attempts: number
   readonly steps: number
+  readonly checkpointBytes: number
   settingsOf(entry: ToolEntry): TaskSettings | undefined
   /** Tells `execution` when the worker shuts down. Gives the function that forgets it. */
   track(execution: Execution): () => void
@@ -100,7 +102,7 @@ function supervise({ records, claims, track }: Workplace, task: Claim, execution
 }
 
 const execute = Effect.fnUntraced(function* (place: Workplace, task: Claim, request: StoredRequest) {
-  const { host, inner, records, claims } = place
+  const { host, inner, records, claims, checkpointBytes } = place
   const params = { name: task.tool, arguments: request.arguments }
   const catalog = yield* inner.catalog(request)
   const entry = findEntry(catalog, "tools/call", params) as ToolEntry | undefined
@@ -121,7 +123,7 @@ const execute = Effect.fnUntraced(function* (place: Workplace, task: Claim, requ
     checkpoints,
     input,
     maxSteps: place.steps,
-    checkpointBytes: host.limits.resultBytes,
+    done: checkpointer(checkpoints.values(), { resultBytes: host.limits.resultBytes, checkpointBytes }),
     save: (name, checkpoint, signal) => Effect.runPromise(claims.save(task, name, checkpoint), { signal }),
     status,
   })

@@ -17,7 +17,7 @@ export const runWorker = Effect.fnUntraced(function* (
   given: Pick<Workplace, "host" | "inner" | "records" | "settingsOf">,
   queue: Queue,
   scheduler: Scheduler,
-  { concurrency, attempts, steps }: TaskLimits,
+  { concurrency, attempts, steps, checkpointBytes }: TaskLimits,
 ) {
   const { host, records } = given
   const claims = yield* openClaims(records)
@@ -34,6 +34,7 @@ export const runWorker = Effect.fnUntraced(function* (
     claims,
     attempts,
     steps,
+    checkpointBytes,
     track(execution) {
       executions.add(execution)
       if (closing) execution.handOver()

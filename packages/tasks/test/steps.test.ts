@@ -200,6 +200,19 @@ test("a task stops at its limit of steps", async () => {
   expect([codeOf(result), ran]).toEqual(["too_many_steps", [0, 1, 2]])
 })
 
+test("what earlier runs have stored counts towards the limit on all checkpoints", async () => {
+  async function hoard(_args, task) {
+    await task.step("first", () => "x".repeat(600))
+    await task.ask.confirm("go", "Go on?")
+    await task.step("second", () => "x".repeat(600))
+  }
+  const server = await replicas(store, [job(hoard)], { limits: { checkpointBytes: 1000 } })()
+  const taskId = await server.start("job")
+  await server.reach(taskId, "input_required")
+  await server.update(taskId, { go: yes })
+  expect(textOf((await server.reach(taskId)).result)).toMatch(/"second" ran.*limits.checkpointBytes/)
+})
+
 test("a result is stored once, and sent with its text form", async () => {
   const data = { quotes: '"'.repeat(100) }
   const { taskId, result } = await outcome(() => data)

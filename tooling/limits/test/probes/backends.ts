@@ -155,6 +155,23 @@ const upstreamProbes = {
     held.open()
     whole(await waited)
   },
+  async "Wait for lists that are read with a caller's own token"(ms, options) {
+    const held = gate()
+    let credential
+    const url = await httpServer({
+      "tools/list": () => (credential ? held.pass() : Promise.resolve()).then(() => ({ tools: [definition()] })),
+    })
+    const backend = upstream({ url, era: "legacy", tools, credential: () => credential, ...options })
+    const { as, call } = await start({ backend })
+    stopTime()
+    credential = "their-own"
+    const called = call({}, as("user"))
+    called.catch(() => {})
+    await until(() => held.reached > 0)
+    await advance(ms)
+    await Promise.race([called, pause(300)]).finally(held.open)
+    await called
+  },
   "Attempts at a read whose connection fails": {
     low: 2,
     async run(count, options) {

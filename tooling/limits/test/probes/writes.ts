@@ -190,6 +190,19 @@ const taskProbes = {
       succeeded((await get(id)).result)
     },
   },
+  "Results of a task's steps together, as JSON": {
+    low: 1000,
+    async run(bytes, options) {
+      async function fill(_args, task) {
+        const sizes = times(8, (index) => Math.floor((bytes + index) / 8))
+        for (const [index, size] of sizes.entries()) await task.step(`step ${index}`, () => "x".repeat(size - 2))
+      }
+      const { create, get } = await startTasks(fill, options)
+      const id = await create()
+      await until(async () => (await get(id)).status !== "working")
+      succeeded((await get(id)).result)
+    },
+  },
   async "Age of a task"(ms, options) {
     stopClock()
     const { create, get } = await startTasks(() => {}, { worker: false, ...options })
