@@ -369,6 +369,9 @@ importers:
       '@bulkhead-mcp/transport-http':
         specifier: workspace:*
         version: link:../transport-http
+      '@bulkhead-mcp/transport-websocket':
+        specifier: workspace:*
+        version: link:../transport-websocket
       '@modelcontextprotocol/client':
         specifier: 'catalog:'
         version: 2.6.0

@@ -1,9 +1,13 @@
+import { once } from "node:events"
 import { mkdtempSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
+import { setTimeout as sleep } from "node:timers/promises"
+import { defineServer } from "@bulkhead-mcp/core"
 import { startPostgres } from "@bulkhead-mcp/services"
 import { testPrincipal } from "@bulkhead-mcp/testing"
 import { createDpopKey, startIssuer } from "@bulkhead-mcp/testing/issuer"
+import { serveWebSocket } from "@bulkhead-mcp/transport-websocket"
 import { afterAll, expect, onTestFinished, test, vi } from "vitest"
 import { auth, authorise, generateApiKey } from "../src/index.ts"
 import { storeReplayGuard } from "../src/store.ts"
@@ -34,6 +38,64 @@ test("a revoked token is refused though it is cached, also for a principal that 
   await admitted.callTool("whoami")
   revoked.add("acme-admin")
   for (const each of [client, admitted]) expect((await failure(each.callTool("whoami"))).message).toMatch(/revoked/)
+})
+
+test.for(["removed", "narrowed", "unreachable"])("an open socket loses an API key that is %s", async (change) => {
+  const { key, hash } = generateApiKey()
+  let find = () => ({ hash, subject: "job", scopes: ["a", "b"] })
+  let lookups = 0
+  const use = [auth({ apiKeys: () => ++lookups && find(), limits: { lookupCacheMs: 20 } })]
+  const server = defineServer({ name: "test", version: "1", tools: [tool("read")], use, log() {} })
+  const { url, close } = await serveWebSocket(server, { port: 0 })
+  onTestFinished(close)
+  const socket = new WebSocket(url, { headers: { authorization: `Bearer ${key}` } })
+  await once(socket, "open")
+  async function callLater() {
+    await sleep(30)
+    socket.send(JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "read" } }))
+    const [{ data }] = await once(socket, "message")
+    return JSON.parse(data).error?.code
+  }
+  find = () => ({ hash, subject: "job", scopes: ["b", "a"] })
+  expect([await callLater(), lookups]).toEqual([undefined, 2])
+
+  const before = find
+  if (change === "unreachable") {
+    find = () => Promise.reject(new Error("Down."))
+    expect(await callLater()).toBe(-31503)
+    find = before
+    expect(await callLater()).toBeUndefined()
+  } else {
+    find = () => (change === "narrowed" ? { hash, subject: "job", scopes: ["a"] } : undefined)
+    expect([await callLater(), await callLater(), lookups]).toEqual([-31401, -31401, 3])
+  }
+})
+
+test("a subscription ends when its token is revoked, and others stay", async () => {
+  const revoked = new Set()
+  const options = {
+    introspection: issuer.client,
+    isRevoked: ({ sub }) => revoked.has(sub),
+    limits: { lookupCacheMs: 20 },
+  }
+  const server = await start({ use: [guard(options)] })
+  const ended = []
+  async function subscribe(user, format) {
+    const token = await issuer.token({ audience, user, format })
+    const { promise, resolve } = Promise.withResolvers()
+    const note = (error) => ended.push([user, error.code])
+    const params = { notifications: { toolsListChanged: true } }
+    server.bearer(token).request("subscriptions/listen", params, { onNotification: resolve }).then(note, note)
+    await promise
+    return token
+  }
+  await subscribe("acme-viewer", "opaque")
+  await subscribe("acme-admin", "jwt")
+  issuer.revoke(await subscribe("acme-developer", "opaque"))
+  revoked.add("acme-admin")
+  await vi.waitUntil(() => ended.length >= 2, 10_000)
+  await sleep(100)
+  expect(Object.fromEntries(ended)).toEqual({ "acme-admin": -31401, "acme-developer": -31401 })
 })
 
 test("an empty probe gets a challenge that leads to the metadata", async () => {

@@ -7,7 +7,6 @@ import {
   type Host,
   type Middleware,
   RateLimited,
-  type Service,
   StartupError,
   Unauthenticated,
 } from "@bulkhead-mcp/core"
@@ -15,11 +14,11 @@ import * as Effect from "effect/Effect"
 import { refusal, type TokenError } from "../errors.ts"
 import { API_KEY_ISSUER } from "../tokens/api-keys.ts"
 import type { Checker, Verified } from "../tokens/checker.ts"
-import { revoked } from "../tokens/claims.ts"
 import { checkProof, memoryReplayGuard, proofRequired, type ReplayGuard } from "../tokens/dpop.ts"
 import { attempt } from "../tokens/verifier.ts"
 import { countFailures, WINDOW_MS } from "./failures.ts"
 import type { Challenge, Resource } from "./resource.ts"
+import { whileInGoodStanding } from "./standing.ts"
 
 export interface DpopOptions {
   /** Refuses tokens that are not bound to a key. API keys are still accepted. */
@@ -117,24 +116,6 @@ function createStep({ host, checker, resource, scopes, replay, dpopRequired }: P
   }
 }
 
-/** A connection, such as a WebSocket, is admitted once, and its token may be revoked later. */
-function refuseRevoked(inner: Service, { issuers }: Checker, resource: Resource): Service {
-  const checks = new Map(
-    issuers.flatMap(({ options }) => (options.isRevoked ? [[options.url, options.isRevoked]] : [])),
-  )
-  if (checks.size === 0) return inner
-  return {
-    ...inner,
-    handle(call) {
-      const { issuer, claims } = call.principal
-      if (!claims || !checks.get(issuer)?.(claims)) return inner.handle(call)
-      const { message } = revoked()
-      const headers = resource.headers(call.peer, { error: "invalid_token", description: message })
-      return Effect.fail(new Unauthenticated({ message, headers }))
-    },
-  }
-}
-
 export function authenticate(checker: Checker, resource: Resource, options: AdmissionOptions): Middleware {
   const { required = false, replay: given } = options.dpop ?? {}
   return {
@@ -149,7 +130,8 @@ export function authenticate(checker: Checker, resource: Resource, options: Admi
       if (required && !replay) return yield* new StartupError({ message: `DPoP is required. ${NO_REPLAY_GUARD}` })
       const scopes = options.scopes ?? leastScopes(yield* inner.catalog())
       host.addAdmission(createStep({ host, checker, resource, scopes, replay, dpopRequired: required }))
-      if (checker.issuers.length === 0) return inner
+      const service = yield* whileInGoodStanding(inner, checker, resource)
+      if (checker.issuers.length === 0) return service
 
       const dpop = required ? "required" : replay ? "accepted" : "off"
       host.addRoute(resource.route(host.info.title ?? host.info.name, scopes, dpop))
@@ -159,7 +141,7 @@ export function authenticate(checker: Checker, resource: Resource, options: Admi
           introspection && !jwksUrl ? introspection.url || connection.metadata() : keys.get(url)?.loaded(),
         )
       host.addReadiness("issuer", () => Promise.any(contacts()))
-      return refuseRevoked(inner, checker, resource)
+      return service
     }),
   }
 }

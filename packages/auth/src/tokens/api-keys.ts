@@ -1,7 +1,9 @@
 import { hash, randomBytes } from "node:crypto"
 import { type Principal, Unavailable } from "@bulkhead-mcp/core"
+import * as Effect from "effect/Effect"
 import { describe, refusal } from "../errors.ts"
 import { checkShape, is, type Shape } from "../options.ts"
+import { ISSUER_TIMEOUT_MS } from "./discovery.ts"
 
 export const API_KEY_PREFIX = "bhk_"
 /** The `issuer` of every principal that an API key stands for. */
@@ -54,10 +56,16 @@ function indexOf(keys: readonly ApiKey[]) {
 
 export function compileApiKeys(keys: ApiKeys): (key: string) => Promise<Principal> {
   const find = typeof keys === "function" ? keys : indexOf(keys)
+  // Calls share a look-up, so one that hung would shut its key out for good.
+  const lookUp = (digest: string) =>
+    Effect.timeout(
+      Effect.promise(async () => find(digest)),
+      ISSUER_TIMEOUT_MS,
+    )
   return async (key) => {
     let found: ApiKey | undefined
     try {
-      found = await find(hashApiKey(key))
+      found = await Effect.runPromise(lookUp(hashApiKey(key)))
     } catch (error) {
       throw new Unavailable({ message: "API keys cannot be looked up now. Try again shortly.", cause: describe(error) })
     }

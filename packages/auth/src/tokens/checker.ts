@@ -117,35 +117,49 @@ export function createChecker(options: TokenOptions): Checker {
   const findApiKey = shared(compileApiKeys(options.apiKeys ?? []))
   const cache = new LRUCache<number, Verified>({ max: limits.cachedTokens })
 
-  function remember(token: string, principal: Principal, forMs: number, issuer?: IssuerOptions): Verified {
+  function remember(token: string, principal: Principal, forMs: number, issuer?: TrustedIssuer): Verified {
     const boundTo = (principal.claims?.cnf as { jkt: string } | undefined)?.jkt
     const believedUntil = Math.min(Date.now() + forMs, principal.expiresAt ?? Number.POSITIVE_INFINITY)
     // Every call with this token shares the principal.
     const verified = {
       token,
-      principal: Object.freeze(principal),
+      principal: Object.freeze(Vault.keep(principal, { token, issuer: issuer?.connection, check, believedUntil })),
       boundTo,
       believedUntil,
-      isRevoked: issuer?.isRevoked,
+      isRevoked: issuer?.options.isRevoked,
     }
     cache.set(keyOf(token), verified)
     return verified
   }
 
   async function examine(token: string): Promise<Verified> {
-    if (token.startsWith(API_KEY_PREFIX)) return remember(token, await findApiKey(token), limits.lookupCacheMs)
+    // A copy, because calls that came together share one look-up.
+    if (token.startsWith(API_KEY_PREFIX)) return remember(token, { ...(await findApiKey(token)) }, limits.lookupCacheMs)
     const { issuer, claims, introspected } = await witness(token)
     const [problem] = problemsOf(claims, issuer.options, audiences())
     if (problem) throw problem
-    const principal = Vault.keep(principalOf(claims, issuer.options), { token, issuer: issuer.connection })
     const forMs = introspected ? limits.lookupCacheMs : limits.signatureCacheMs
-    return remember(token, principal, forMs, issuer.options)
+    return remember(token, principalOf(claims, issuer.options), forMs, issuer)
   }
 
   function cached(token: string) {
     const verified = cache.get(keyOf(token))
     if (verified?.token !== token || verified.believedUntil <= Date.now()) return undefined
     return verified.isRevoked?.(verified.principal.claims as JsonObject) ? undefined : verified
+  }
+
+  async function check(token: string): Promise<Verified> {
+    const known = typeof token === "string" && cached(token)
+    if (known) return known
+    const problem = formProblem(token, limits.tokenBytes)
+    if (problem) throw problem
+    try {
+      return await examine(token)
+    } catch (error) {
+      // A token that has been revoked loses the standing of one that was good.
+      if (error instanceof TokenError && cache.peek(keyOf(token))?.token === token) cache.delete(keyOf(token))
+      throw error
+    }
   }
 
   return {
@@ -158,18 +172,6 @@ export function createChecker(options: TokenOptions): Checker {
     audiences,
     cached,
     witness,
-    async check(token) {
-      const known = typeof token === "string" && cached(token)
-      if (known) return known
-      const problem = formProblem(token, limits.tokenBytes)
-      if (problem) throw problem
-      try {
-        return await examine(token)
-      } catch (error) {
-        // A token that has been revoked loses the standing of one that was good.
-        if (error instanceof TokenError && cache.peek(keyOf(token))?.token === token) cache.delete(keyOf(token))
-        throw error
-      }
-    },
+    check,
   }
 }

@@ -97,14 +97,15 @@ export function tokenExchange(options: GrantOptions): UpstreamCredential {
   if (!options.resource && !options.audience) throw new TypeError("tokenExchange needs a resource or an audience.")
 
   function heldFor({ principal }: OnBehalf) {
-    const held = Vault.open(principal)
-    if (!held) throw noCredential("there is no access token to exchange, as with an API key, stdio or a stored task")
-    if (held.issuer.url !== options.issuer) throw noCredential("the caller signed in at another issuer")
-    return held
+    const { token, issuer } = Vault.open(principal) ?? {}
+    if (!token || !issuer)
+      throw noCredential("there is no access token to exchange, as with an API key, stdio or a stored task")
+    if (issuer.url !== options.issuer) throw noCredential("the caller signed in at another issuer")
+    return { token, issuer }
   }
 
   return upstreamCredential({
-    key: (call) => (Vault.open(call.principal) ? rightsOf(call.principal) : ""),
+    key: (call) => (Vault.open(call.principal)?.issuer ? rightsOf(call.principal) : ""),
     async obtain(call) {
       const { token, issuer } = heldFor(call)
       const subject = { subject_token: token, subject_token_type: ACCESS_TOKEN, requested_token_type: ACCESS_TOKEN }

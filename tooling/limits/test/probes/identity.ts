@@ -51,6 +51,12 @@ const authProbes = {
     const held = gate()
     await holdFor(ms, held, (await introspecting(held)).verify("opaque"))
   },
+  async "Wait for an API key's look-up"(ms) {
+    stopTime()
+    const held = gate()
+    const { verify } = createVerifier({ apiKeys: (hash) => held.pass().then(() => ({ hash, subject: "job" })) })
+    await holdFor(ms, held, verify(generateApiKey().key))
+  },
   "Answer of the issuer": async (size) => (await introspecting({ pass() {} }, {}, size)).verify("opaque"),
   "Token's start ahead of the clock": {
     step: 1000,
