@@ -7,6 +7,7 @@ import {
   type Change,
   type Entry,
   isComplete,
+  parseResult,
   type Result,
   type Service,
   taskIdOf,
@@ -131,6 +132,7 @@ export class CacheMemory {
     // A copy, because the handler may go on to change the objects that it returned.
     const json = JSON.stringify(exit.value)
     const size = 2 * (json.length + key.length) + ENTRY_OVERHEAD_BYTES
-    if (size <= this.#kept.maxEntrySize) this.#kept.set(key, { ...fetch, result: JSON.parse(json) }, { size })
+    if (size <= this.#kept.maxEntrySize)
+      this.#kept.set(key, { ...fetch, result: parseResult(json) as Result }, { size })
   }
 }

@@ -50,6 +50,20 @@ describe("sizes", () => {
     },
   )
 
+  test("an integer that parsing would change is refused, and only in arguments", async () => {
+    const { send } = await start({ tools: [loose] })
+    const answerTo = async (literal) => (await send(callOf({ ids: ["§"] }).replace('"§"', literal))).body.result
+    for (const literal of ["9007199254740993", "-1234567890123456789", "1152921504606846976", "9".repeat(400)]) {
+      expect(textOf(await answerTo(literal))).toMatch(/^invalid_arguments: .*ids.0.*too many digits/)
+    }
+    const kept = ["9007199254740992", "1234567890123456800", `1${"0".repeat(30)}`, "0.12345678901234567891", "6.02e23"]
+    for (const literal of [...kept, '"9007199254740993"', '"\\":9007199254740993,"']) {
+      expect(textOf(await answerTo(literal))).toBe("ok")
+    }
+    const stamped = callOf({}).replace('"_meta":{', '"_meta":{"sentAt":1798000000123456789,')
+    expect([stamped.includes("sentAt"), textOf((await send(stamped)).body.result)]).toEqual([true, "ok"])
+  })
+
   test("text is never cut through a character", () => {
     expect([cut("a😀b", 1), cut("a😀b", 2), cut("a😀b", 3), cut("a😀b", 4)]).toEqual(["a", "a", "a😀", "a😀b"])
     expect(excerpt(`a${"😀".repeat(200)}`).isWellFormed()).toBe(true)

@@ -2,7 +2,7 @@ import { definePrompt, defineResource } from "@bulkhead-mcp/core"
 import { freePort } from "@bulkhead-mcp/services"
 import { expect, test } from "vitest"
 import { secretsOf } from "../src/secrets.ts"
-import { read, startGateway, startUpstream, tool } from "./support.ts"
+import { bearer, read, startGateway, startUpstream, tool } from "./support.ts"
 
 const resource = (uri) => defineResource({ uri, name: uri, description: "A text.", read: () => `Text of ${uri}` })
 const prompt = definePrompt({ name: "greet", description: "Greet.", get: () => "Hello." })
@@ -27,6 +27,25 @@ test("nothing is exposed by default", async () => {
   expect(await client.say("a_x")).toContain("Unknown tool")
   expect(await client.say("x")).toContain("Unknown tool")
   await expect(client.readResource({ uri: "doc://a" })).rejects.toThrow("Unknown resource")
+})
+
+test("a 64-bit id stays exact through redaction and in a repeat", async () => {
+  const id = JSON.rawJSON("1234567890123456789")
+  const tools = [tool("post", () => ({ id, token: id, rows: [[id]], password: id }))]
+  const gateway = await front(tools, { post: { risk: "write" } })
+  const params = { name: "a_post", arguments: { idempotency_key: "once" } }
+  const request = {
+    method: "POST",
+    headers: { authorization: bearer("admin"), "content-type": "application/json", accept: "application/json" },
+    body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params }),
+  }
+  const expected = JSON.stringify({ id, token: id, rows: [[id]], password: "[REDACTED:password]" }).slice(1)
+  for (const isRepeat of [false, true]) {
+    const text = await (await fetch(gateway.url, request)).text()
+    expect(text.includes("idempotent_repeat")).toBe(isRepeat)
+    expect(text).toContain(expected)
+    expect(text).toContain(JSON.stringify(expected).slice(1))
+  }
 })
 
 test("tools, prompts and resources reach their own server, and one that is down holds up none", async () => {

@@ -47,12 +47,14 @@ export const auth = {
   apiKeys: Object.entries(people).map(([subject, rest]) => ({ hash: keys[subject].hash, subject, ...rest })),
 }
 
+export const bearer = (user) => `Bearer ${keys[user].key}`
+
 export async function connect(url, user = "admin", capabilities = {}) {
   const client = new Client(
     { name: "test", version: "1" },
     { capabilities, versionNegotiation: { mode: { pin: "2026-07-28" } } },
   )
-  const requestInit = { headers: { authorization: `Bearer ${keys[user].key}` } }
+  const requestInit = { headers: { authorization: bearer(user) } }
   await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit }))
   onTestFinished(() => client.close())
   return Object.assign(client, {

@@ -1,4 +1,4 @@
-import { type Result, taskIdOf } from "@bulkhead-mcp/core"
+import { parseResult, type Result, taskIdOf } from "@bulkhead-mcp/core"
 
 /** What is kept of a finished call. A task is kept by its id, and shown afresh for each client that asks. */
 export type Outcome = { readonly result: Result } | { readonly task: string }
@@ -10,4 +10,4 @@ export function encodeOutcome(result: Result): string {
   return task === undefined ? JSON.stringify({ result }) : encodeTask(task)
 }
 
-export const decodeOutcome = (text: string): Outcome => JSON.parse(text)
+export const decodeOutcome = (text: string): Outcome => parseResult(text) as Outcome

@@ -1,3 +1,4 @@
+import { isRawJSON } from "@bulkhead-mcp/core"
 import type { Guide } from "./guide.ts"
 import { stripHidden } from "./hidden.ts"
 import { hasMask, maskOf } from "./mask.ts"
@@ -185,6 +186,10 @@ export class Walk {
   /** An instance that holds a secret comes back as plain data, but for an Error, a Map or a Set. */
   #instance(value: object, guide: Guide | undefined, is: NameClass | undefined): unknown {
     if (ArrayBuffer.isView(value)) return is?.level === "sure" ? maskOf(is.kind) : value
+    if (isRawJSON(value)) {
+      const masked = this.value(/^-?\d+$/.test(value.rawJSON) ? BigInt(value.rawJSON) : value.rawJSON, guide, is)
+      return typeof masked === "bigint" || masked === value.rawJSON ? value : masked
+    }
     if (value instanceof String) return this.#text(String(value), guide, is)
     if (value instanceof Error) {
       const { name, message, stack, cause, errors } = value as AggregateError

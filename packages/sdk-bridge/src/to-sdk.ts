@@ -10,6 +10,7 @@ import {
   type JsonObject,
   type Peer,
   type Principal,
+  parseResult,
   principalKey,
   type Reply,
   type RequestId,
@@ -78,7 +79,11 @@ function attach(endpoint: Endpoint, transport: SdkTransport, options: ToSdkOptio
     if (!principal) return turnAway(message, admission.refusal)
     session ??= {
       owner: principalKey(principal),
-      connection: endpoint.connect({ principal, peer, send: (json, _, related) => send(JSON.parse(json), related) }),
+      connection: endpoint.connect({
+        principal,
+        peer,
+        send: (json, _, related) => send(parseResult(json) as never, related),
+      }),
     }
     session.connection.receive({ parsed: message }, principal)
   }

@@ -7,6 +7,7 @@ import {
   type InputRequest,
   type JsonObject,
   type Keyring,
+  parseResult,
   type Unavailable,
   type WireError,
 } from "@bulkhead-mcp/core"
@@ -143,7 +144,7 @@ export const openRecords = Effect.fnUntraced(function* (store: Store, keys: Keyr
         ttlMs: row.expires_at === NEVER ? null : row.expires_at - row.created_at,
         ...(row.poll_ms !== null && { pollIntervalMs: row.poll_ms }),
         ...(asking && { inputRequests: outstanding(open<Input>(row.id, "input", asking)) }),
-        ...(row.outcome && JSON.parse(row.outcome)),
+        ...(row.outcome && (parseResult(row.outcome) as object)),
       }
     },
 

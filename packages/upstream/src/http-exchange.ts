@@ -1,5 +1,7 @@
 // One HTTP request to an upstream, on undici's dispatch interface: no stream or promise is made for it.
+
 import type { IncomingHttpHeaders } from "node:http"
+import { parseResult } from "@bulkhead-mcp/core"
 import type { Dispatcher } from "undici"
 import { createEventReader, type EventReader } from "./event-stream.ts"
 
@@ -32,7 +34,7 @@ export function parseJson(text: string): unknown {
   // An exception for each line of plain text would be slow.
   if (!/^\s*[[{]/.test(text)) return undefined
   try {
-    return JSON.parse(text)
+    return parseResult(text)
   } catch {
     return undefined
   }

@@ -2,12 +2,15 @@ import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import type * as Exit from "effect/Exit"
 import type * as Fiber from "effect/Fiber"
-import { type CallError, isCallError, Unavailable } from "../errors.ts"
-import { decode, type Incoming } from "../protocol/decode.ts"
+import { invalidArguments } from "../define/arguments.ts"
+import { describeIssues } from "../define/schema.ts"
+import { type CallError, InvalidParams, isCallError, Unavailable } from "../errors.ts"
+import { type Decoded, decode, type Incoming } from "../protocol/decode.ts"
 import { bodyBytes, bodyText } from "../protocol/encode.ts"
 import { checkBatch, classify, type Message, type RequestMessage } from "../protocol/envelope.ts"
 import type { LegacySession } from "../protocol/legacy.ts"
 import type { Host } from "../seam/host.ts"
+import { findNumber } from "../seam/json.ts"
 import type { Limits } from "../seam/limits.ts"
 import type { Result } from "../seam/result.ts"
 import type { Service } from "../seam/service.ts"
@@ -105,6 +108,23 @@ export function createDispatcher(service: Service, host: Host, replies: Replies,
     return flight
   }
 
+  /** A rounded id would name another record. */
+  const refusingRounded =
+    (rounded: ReadonlySet<number>, deliver: Deliver): Deliver =>
+    (message, exchange) => {
+      if (message.kind !== "request") return deliver(message, exchange)
+      const find = (given: unknown) => findNumber(given, (number) => rounded.has(number))
+      const path = find(message.params.arguments) ?? find(message.params.inputResponses)
+      if (!path) return deliver(message, exchange)
+      const issues = [{ path, message: "has too many digits to stay exact; send it as a string, if the schema allows" }]
+      const error =
+        message.method === "tools/call"
+          ? invalidArguments(issues)
+          : new InvalidParams({ message: describeIssues(issues) })
+      replies.report(error, exchange, message)
+      return void exchange.reply(replies.error(message, error))
+    }
+
   function receiveOne(body: unknown, bytes: number, exchange: Exchange, deliver: Deliver) {
     const message = classify(body, exchange.header, bytes)
     if (message.kind !== "invalid") return deliver(message, exchange)
@@ -145,7 +165,7 @@ export function createDispatcher(service: Service, host: Host, replies: Replies,
     dispatch,
 
     receive(incoming, exchange, deliver) {
-      let decoded: ReturnType<typeof decode>
+      let decoded: Decoded
       try {
         decoded = decode(incoming, limits, exchange.header)
         if (Array.isArray(decoded.body)) checkBatch(decoded.body, exchange.header)
@@ -155,10 +175,9 @@ export function createDispatcher(service: Service, host: Host, replies: Replies,
         exchange.reply(replies.bare(error))
         return undefined
       }
-      const { body, bytes } = decoded
-      return Array.isArray(body)
-        ? receiveBatch(body, bytes, exchange, deliver)
-        : receiveOne(body, bytes, exchange, deliver)
+      const { body, bytes, rounded } = decoded
+      const next = rounded ? refusingRounded(rounded, deliver) : deliver
+      return Array.isArray(body) ? receiveBatch(body, bytes, exchange, next) : receiveOne(body, bytes, exchange, next)
     },
 
     async close() {

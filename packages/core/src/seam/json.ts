@@ -30,3 +30,14 @@ export const canonicalJson = (value: unknown): string => JSON.stringify(value, s
 /** SHA-256 of a JSON value. Stored data depends on it: it must never change. */
 export const digest = (value: unknown): string =>
   process.getBuiltinModule("node:crypto").hash("sha256", canonicalJson(value), "base64url")
+
+/** The path to the first number in a JSON value that passes the test. */
+export function findNumber(value: unknown, test: (number: number) => boolean): string[] | undefined {
+  if (typeof value === "number") return test(value) ? [] : undefined
+  if (typeof value !== "object" || value === null) return undefined
+  for (const [key, inner] of Object.entries(value)) {
+    const path = findNumber(inner, test)
+    if (path) return [key, ...path]
+  }
+  return undefined
+}

@@ -1,4 +1,4 @@
-import { type Entry, isJsonObject } from "@bulkhead-mcp/core"
+import { type Entry, findNumber } from "@bulkhead-mcp/core"
 import { foreignParser } from "@bulkhead-mcp/core/foreign"
 import * as Effect from "effect/Effect"
 import type { Plan } from "../tools/plan.ts"
@@ -6,17 +6,8 @@ import { invalid } from "./styles.ts"
 
 const LONG_DIGITS = /^-?\d{16,20}$/
 
-/** The path of a whole number that is in the range of 64-bit ids and was rounded when the request was parsed. */
-function findRounded(value: unknown): string[] | undefined {
-  if (typeof value === "number")
-    return Math.abs(value) > Number.MAX_SAFE_INTEGER && Math.abs(value) <= 2 ** 64 ? [] : undefined
-  if (!isJsonObject(value) && !Array.isArray(value)) return undefined
-  for (const [key, inner] of Object.entries(value)) {
-    const path = findRounded(inner)
-    if (path) return [key, ...path]
-  }
-  return undefined
-}
+/** The range of 64-bit ids that a host, or a framework's parser, may have rounded. */
+const mayBeRounded = (number: number) => Math.abs(number) > Number.MAX_SAFE_INTEGER && Math.abs(number) <= 2 ** 64
 
 /** Checks arguments against the tool's schema. A rounded id would name another record, so it must come as text. */
 export function compileParser(name: string, { inputSchema, parameters }: Plan): NonNullable<Entry["parse"]> {
@@ -24,7 +15,7 @@ export function compileParser(name: string, { inputSchema, parameters }: Plan): 
   const integers = parameters.flatMap(({ argument, schema }) => (schema.type === "integer" && argument) || [])
 
   return (args) => {
-    const rounded = findRounded(args)?.join(".")
+    const rounded = findNumber(args, mayBeRounded)?.join(".")
     if (rounded !== undefined) {
       const advice = integers.includes(rounded) ? "; send its digits as a string" : ""
       return Effect.fail(invalid(rounded, `is too large to be exact as a JSON number${advice}`))
