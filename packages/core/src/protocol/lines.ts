@@ -40,5 +40,11 @@ export function createLineReader(limit: number, onLine: (line: Buffer) => void, 
 }
 
 /** JSON leaves three line separators unescaped, and the line readers of Node and Python split at them. */
-export const oneLine = (json: string): string =>
-  json.replace(/[\u0085\u2028\u2029]/g, (separator) => `\\u${separator.charCodeAt(0).toString(16).padStart(4, "0")}`)
+export function oneLine(json: string): string {
+  // In most text these searches take a fraction of the expression's time.
+  if (!json.includes("\u0085") && !json.includes("\u2028") && !json.includes("\u2029")) return json
+  return json.replace(
+    /[\u0085\u2028\u2029]/g,
+    (separator) => `\\u${separator.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  )
+}
