@@ -69,8 +69,8 @@ export async function race<Name extends string>(
   const entries = Object.entries<Load>(loads)
   const contenders = (seconds: number) =>
     Object.fromEntries(entries.map(([name, spec]) => [name, () => load(spec, seconds)]))
-  await interleave(1, contenders(quick ? 1 : 2))
-  const samples = await interleave(quick ? 2 : 4, contenders(1))
+  await interleave(1, contenders(quick ? 1 : 3))
+  const samples = await interleave(quick ? 2 : 7, contenders(1))
   const medians = Object.entries(samples).map(([name, rounds]) => {
     const of = (key: keyof LoadResult) => median(rounds.map((round) => round[key]))
     return [name, { perSecond: of("perSecond"), p50Ms: of("p50Ms"), p99Ms: of("p99Ms"), count: of("count") }]
