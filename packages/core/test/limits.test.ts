@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import { describe, expect, onTestFinished, test, vi } from "vitest"
 import * as z from "zod"
-import { cut, excerpt, Meta } from "../src/index.ts"
+import { cut, excerpt, Meta, oneLine, parseResult } from "../src/index.ts"
 import { codeOf, gatedTool, modern, start, textOf, tool } from "./support.ts"
 
 const loose = tool({ input: z.looseObject({}), run: () => "ok" })
@@ -62,6 +62,16 @@ describe("sizes", () => {
     }
     const stamped = callOf({}).replace('"_meta":{', '"_meta":{"sentAt":1798000000123456789,')
     expect([stamped.includes("sentAt"), textOf((await send(stamped)).body.result)]).toEqual([true, "ok"])
+  })
+
+  test("a parsed result keeps long integers in its data, and has plain numbers elsewhere", () => {
+    const text = '{"result":{"result":{"structuredContent":{"id":9007199254740993},"ttlMs":9007199254740993}}}'
+    expect(JSON.stringify(parseResult(text))).toBe(text.replace('Ms":9007199254740993', 'Ms":9007199254740992'))
+    expect(parseResult('{"structuredContent":9007199254740993}')).toEqual({ structuredContent: "9007199254740993" })
+  })
+
+  test.each(["0085", "2028", "2029"])("U+%s does not break a line", (code) => {
+    expect(oneLine(JSON.stringify(JSON.parse(`"a\\u${code}"`)))).toBe(`"a\\u${code}"`)
   })
 
   test("text is never cut through a character", () => {

@@ -187,7 +187,7 @@ export class Walk {
   #instance(value: object, guide: Guide | undefined, is: NameClass | undefined): unknown {
     if (ArrayBuffer.isView(value)) return is?.level === "sure" ? maskOf(is.kind) : value
     if (isRawJSON(value)) {
-      const masked = this.value(/^-?\d+$/.test(value.rawJSON) ? BigInt(value.rawJSON) : value.rawJSON, guide, is)
+      const masked = this.value(/^-?\d{1,99}$/.test(value.rawJSON) ? BigInt(value.rawJSON) : value.rawJSON, guide, is)
       return typeof masked === "bigint" || masked === value.rawJSON ? value : masked
     }
     if (value instanceof String) return this.#text(String(value), guide, is)
