@@ -53,11 +53,17 @@ describe("sizes", () => {
   test("an integer that parsing would change is refused, and only in arguments", async () => {
     const { send } = await start({ tools: [loose] })
     const answerTo = async (literal) => (await send(callOf({ ids: ["§"] }).replace('"§"', literal))).body.result
-    for (const literal of ["9007199254740993", "-1234567890123456789", "1152921504606846976", "9".repeat(400)]) {
+    for (const literal of ["9007199254740993", "-1234567890123456789", "1152921504606846976", "9".repeat(8e6)]) {
       expect(textOf(await answerTo(literal))).toMatch(/^invalid_arguments: .*ids.0.*too many digits/)
     }
     const kept = ["9007199254740992", "1234567890123456800", `1${"0".repeat(30)}`, "0.12345678901234567891", "6.02e23"]
-    for (const literal of [...kept, '"9007199254740993"', '"\\":9007199254740993,"']) {
+    for (const literal of [
+      ...kept,
+      "12345678901234567891.5",
+      "12345678901234567891e-5",
+      '"9007199254740993"',
+      '"\\":9007199254740993,"',
+    ]) {
       expect(textOf(await answerTo(literal))).toBe("ok")
     }
     const stamped = callOf({}).replace('"_meta":{', '"_meta":{"sentAt":1798000000123456789,')

@@ -34,7 +34,8 @@ export function nestsDeeper(text: string, limit: number): boolean {
 
 /** Spelt out, because V8 then skips through the text several characters at a time. */
 const MANY_DIGITS = new RegExp("\\d".repeat(16))
-const QUOTE_OR_LONG_INTEGER = /"|(?<![\d.eE+-])-?\d{16,}(?![\d.eE])/g
+/** Nothing in it can backtrack: megabytes of digits would overflow the engine's stack. */
+const QUOTE_OR_LONG_NUMBER = /"|(?<![\d.eE+-])-?\d{16}[\d.eE+-]*/g
 
 /** Whether an integer would be written with other digits after it has been parsed. */
 function changes(literal: string): boolean {
@@ -46,11 +47,11 @@ function changes(literal: string): boolean {
 export function roundedIn(text: string): ReadonlySet<number> | undefined {
   if (!MANY_DIGITS.test(text)) return undefined
   const rounded = new Set<number>()
-  const tokens = QUOTE_OR_LONG_INTEGER
+  const tokens = QUOTE_OR_LONG_NUMBER
   tokens.lastIndex = 0
   for (let token = tokens.exec(text); token; token = tokens.exec(text)) {
     if (token[0] === '"') tokens.lastIndex = endOfString(text, token.index) + 1
-    else if (changes(token[0])) rounded.add(Number(token[0]))
+    else if (!/[.eE]/.test(token[0]) && changes(token[0])) rounded.add(Number(token[0]))
   }
   return rounded.size > 0 ? rounded : undefined
 }
