@@ -55,12 +55,14 @@ test("a server reaches what is granted and nothing else, and no write is lost", 
 
   expect(await call("env", { name: "GIVEN" })).toBe("it's $HOME\n")
   expect(await call("env", { name: "SOME_TOKEN" })).toBe("unset")
-  expect(await call("fetch", { url: granted.url })).toBe("reached")
+  // Before Node 22.21, fetch ignores the proxy, and so has no way out at all.
+  const usesProxy = !/^22\.(19|20)\./.test(process.versions.node)
+  expect(await call("fetch", { url: granted.url })).toBe(usesProxy ? "reached" : "fetch failed")
   expect(await call("fetch", { url: other.url })).not.toBe("reached")
   expect(other.requests).toEqual([])
   await expect
     .poll(() => refusals.map(({ grant }) => grant))
-    .toEqual(expect.arrayContaining([`--write ${notes}`, `--host ${other.host}`]))
+    .toEqual(expect.arrayContaining([`--write ${notes}`, ...(usesProxy ? [`--host ${other.host}`] : [])]))
   expect(refusals.filter(({ target }) => target.startsWith(work))).toEqual([])
 })
 
