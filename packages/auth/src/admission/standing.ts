@@ -1,11 +1,11 @@
 // A socket or a subscription is admitted once, and its credential may be withdrawn later.
-import { isDeepStrictEqual } from "node:util"
 import { type Call, type CallError, type Principal, type Service, Unauthenticated } from "@bulkhead-mcp/core"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import { refusal, type TokenError } from "../errors.ts"
 import type { Checker } from "../tokens/checker.ts"
 import { revoked } from "../tokens/claims.ts"
+import { rightsOf } from "../tokens/rights.ts"
 import { type Held, Vault } from "../tokens/vault.ts"
 import { attempt } from "../tokens/verifier.ts"
 import type { Resource } from "./resource.ts"
@@ -14,17 +14,11 @@ const SWEEP_MS = 1000
 /** Subscriptions must leave room for the look-ups of calls. */
 const CHECKS_AT_ONCE = 16
 
-const rightsOf = ({ issuer, subject, tenant, clientId, scopes, roles }: Principal) => [
-  [issuer, subject, tenant, clientId],
-  new Set(scopes),
-  new Set(roles),
-]
-
 /** A refusal is kept, so that an open socket cannot have the issuer asked again at each call. */
 const examineAgain = (principal: Principal, held: Held) =>
   attempt(async () => {
     const now = await held.check(held.token)
-    if (!isDeepStrictEqual(rightsOf(now.principal), rightsOf(principal))) {
+    if (rightsOf(now.principal) !== rightsOf(principal)) {
       throw refusal("revoked", "The credential's rights have changed. Connect again.", "Connect again.")
     }
     held.believedUntil = now.believedUntil

@@ -1,4 +1,4 @@
-import { memoise, type Principal, principalKey, Refused } from "@bulkhead-mcp/core"
+import { Refused } from "@bulkhead-mcp/core"
 import * as oauth from "oauth4webapi"
 import { issuerDown } from "../errors.ts"
 import { checkShape, is, recordOf, type Shape } from "../options.ts"
@@ -10,6 +10,7 @@ import {
   connect,
   secureUrl,
 } from "../tokens/discovery.ts"
+import { rightsOf } from "../tokens/rights.ts"
 import { Vault } from "../tokens/vault.ts"
 import { type OnBehalf, type UpstreamCredential, upstreamCredential } from "./cache.ts"
 
@@ -81,11 +82,6 @@ export function clientCredentials(options: ClientCredentialsOptions): ServerCred
   return Object.assign(upstreamCredential<unknown>(source), { personal: false }) as ServerCredential
 }
 
-/** A narrower token of the same user, or one from another client, must not get what a wider one was exchanged for. */
-const rightsOf = memoise((principal: Principal) =>
-  JSON.stringify([principalKey(principal), principal.clientId, principal.scopes, principal.roles]),
-)
-
 /**
  * A token for the upstream in the caller's name (RFC 8693). It takes no address and no `fetch`: the caller's token
  * goes only to the issuer that vouched for it, by the way that `auth` has to it.
@@ -105,6 +101,7 @@ export function tokenExchange(options: GrantOptions): UpstreamCredential {
   }
 
   return upstreamCredential({
+    // A narrower token of the same user, or one from another client, must not get what a wider one was exchanged for.
     key: (call) => (Vault.open(call.principal)?.issuer ? rightsOf(call.principal) : ""),
     async obtain(call) {
       const { token, issuer } = heldFor(call)
